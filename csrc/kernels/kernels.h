@@ -1,0 +1,14 @@
+/* The table of kernels. Each is written once and compiled for every instruction set. */
+#ifndef DETCOST_KERNELS_H
+#define DETCOST_KERNELS_H
+
+#include "models/kernels.h"
+
+struct kernels {
+    const char *name;
+    const struct model_kernels *models;
+};
+
+const struct kernels *detcost_kernels(void);
+
+#endif

@@ -1,0 +1,16 @@
+project(
+  'detcost',
+  'c',
+  version: '0.1.0',
+  license: 'Apache-2.0',
+  meson_version: '>=1.3',
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2'],
+)
+
+subdir('csrc')
+
+if get_option('python')
+  subdir('python')
+else
+  subdir('tests/c')
+endif

@@ -1,0 +1,1 @@
+"""What the layers above share: users' arrays, threads and files written whole."""

@@ -1,0 +1,87 @@
+"""Turn what users hold into arrays that C can read, copying only when it cannot."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Doubles: TypeAlias = NDArray[np.float64]
+Floats: TypeAlias = NDArray[np.floating[Any]]
+
+_READ_IN_PLACE = (np.dtype(np.float64), np.dtype(np.float32))
+
+
+def is_dask(values: object) -> bool:
+    return hasattr(values, "__dask_graph__")
+
+
+def as_array(values: Any, name: str) -> NDArray[Any]:
+    """View any array-like as an array of any dtype. A masked array keeps its mask."""
+    if type(values) is np.ndarray:
+        return values
+    if is_dask(values):
+        raise TypeError(
+            f"{name} is a Dask collection, and this call needs it in memory; "
+            "call .compute() on it if it fits"
+        )
+    if isinstance(values, np.ma.MaskedArray):
+        return values
+    if hasattr(values, "detach"):
+        values = values.detach()
+        # NumPy has no bfloat16, and float32 holds every narrower float exactly.
+        if values.is_floating_point() and values.element_size() < 4:
+            values = values.float()
+    try:
+        return np.asarray(values)
+    except ValueError as error:
+        raise ValueError(f"{name} is not an array of numbers: {error}") from None
+
+
+def as_numbers(values: Any, name: str) -> NDArray[Any]:
+    """Like `as_array`, but only for real numbers."""
+    array = as_array(values, name)
+    if array.dtype.kind in "fiub":
+        return array
+    if array.dtype.kind == "O" and not any(isinstance(x, str | bytes) for x in array.flat):
+        try:
+            return array.astype(np.float64)
+        except (TypeError, ValueError, OverflowError) as error:
+            raise TypeError(f"{name} must hold real numbers: {error}") from None
+    found = "text" if array.dtype.kind in "OSUT" else array.dtype
+    raise TypeError(f"{name} must hold real numbers, not {found}")
+
+
+def as_floats(array: NDArray[Any], name: str) -> Floats:
+    """Give native, aligned float32 or float64 with exactly the values of an `as_numbers` array."""
+    if array.dtype in _READ_IN_PLACE and array.flags.aligned:
+        return array
+    narrow = array.itemsize <= (4 if array.dtype.kind == "f" else 2)
+    with np.errstate(over="ignore", invalid="ignore"):
+        floats = array.astype(np.float32 if narrow else np.float64)
+        may_round = array.itemsize > (8 if array.dtype.kind == "f" else 4)
+        if may_round and not np.array_equal(floats.astype(array.dtype), array, equal_nan=True):
+            raise ValueError(
+                f"{name} holds {array.dtype} values that float64 would round, which could tie "
+                "distinct scores; convert them yourself if that is acceptable"
+            )
+    return floats
+
+
+def as_labels(values: Any, name: str = "labels") -> NDArray[np.bool_]:
+    """Read booleans, 1 and 0, or 1 and -1, as "is a target". A masked array keeps its mask."""
+    array = as_array(values, name)
+    if array.dtype == np.bool_:
+        return array
+    rule = f"{name} must be True/False, 1/0 or 1/-1, with True or 1 for a target"
+    if array.dtype.kind not in "fiuO":
+        raise TypeError(f"{rule}, not {array.dtype}; compare first, as in labels == 'target'")
+    is_target: NDArray[np.bool_] = array == 1
+    n_others = np.ma.count(array) - _count(is_target)
+    if n_others != _count(array == 0) and n_others != _count(array == -1):
+        found = list(dict.fromkeys(np.ma.compressed(array).tolist()))
+        raise ValueError(f"{rule}; found {found[:5]}{' and more' * (len(found) > 5)}")
+    return is_target
+
+
+def _count(truths: NDArray[np.bool_]) -> int:
+    return int(np.count_nonzero(np.ma.filled(truths, False)))

@@ -1,0 +1,1 @@
+"""The only package that touches cffi: pointers go in, status codes come out as exceptions."""
