@@ -1,4 +1,16 @@
 #include "models/kernels.h"
 #include "kernels/simd.h"
 
-const struct model_kernels ISA_NAME(detcost_model_kernels) = {0};
+moments_kernel ISA_NAME(detcost_moments);
+logistic_kernel ISA_NAME(detcost_logistic);
+linear_kernel ISA_NAME(detcost_linear);
+steps_kernel ISA_NAME(detcost_steps);
+parabola_kernel ISA_NAME(detcost_parabola);
+
+const struct model_kernels ISA_NAME(detcost_model_kernels) = {
+    .moments = ISA_NAME(detcost_moments),
+    .logistic = ISA_NAME(detcost_logistic),
+    .linear = ISA_NAME(detcost_linear),
+    .steps = ISA_NAME(detcost_steps),
+    .parabola = ISA_NAME(detcost_parabola),
+};
