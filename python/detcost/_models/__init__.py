@@ -1,3 +1,20 @@
 """Fusion and calibration: the Fisher discriminant, logistic regression and PAV."""
 
-__all__: list[str] = []
+from .discriminant import FisherDiscriminant
+from .fisher import fisher_cut, fisher_proj, normal_cov, normal_mean
+from .loading import load_model
+from .logistic import LogisticCalibration
+from .model import Model
+from .samples import Normal2D
+
+__all__ = [
+    "FisherDiscriminant",
+    "LogisticCalibration",
+    "Model",
+    "Normal2D",
+    "fisher_cut",
+    "fisher_proj",
+    "load_model",
+    "normal_cov",
+    "normal_mean",
+]
