@@ -1,0 +1,188 @@
+"""Give each row of a key its row of a score file, and account for every row of both."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from .._base.arrays import Floats
+from ._columns import Column, Mask, columns_of
+from ._errors import EmptyFileError, FileError, counted, quoted
+from ._index import Rows, TrialIndex, id_frame
+from ._options import Options
+from ._pairing import Pairs, pair_ids
+from ._roles import Roles, assign_roles
+from ._source import FilePath
+from ._table import Table, stack
+
+
+class Sheet:
+    """A file read whole, with its roles. Score files are joined to one."""
+
+    def __init__(self, path: FilePath, options: Options, *, needs_labels: bool, needs_scores: bool):
+        self.table = table = options.open(path, needs_labels=needs_labels)
+        ids = options.id_column if needs_scores else options.key_id_column
+        texts = map(
+            table.lookup, (*ids, *options.subject_column, *options.conditions, *options.where)
+        )
+        table.keep_as_text(column for column in texts if column is not None)
+        self.columns = columns_of(table, table.read())
+        self.n_rows = len(self.columns[0].values)
+        self.roles = assign_roles(
+            self.columns, options, needs_labels=needs_labels, needs_scores=needs_scores
+        )
+        self._indexes: dict[tuple[int, ...], TrialIndex] = {}
+
+    def index(self, ids: Sequence[int]) -> TrialIndex:
+        if tuple(ids) not in self._indexes:
+            frame = id_frame([self.columns[i].values for i in ids])
+            self._indexes[tuple(ids)] = TrialIndex(frame)
+        return self._indexes[tuple(ids)]
+
+
+@dataclass
+class Scored:
+    """A file's score columns, as seen from the rows of a sheet."""
+
+    table: Table
+    columns: Sequence[Column]
+    roles: Roles
+    pairs: Pairs = field(default_factory=list)
+    source: Rows | None = None  # for each row of the sheet, ours; None if they are the same
+    n_unkeyed: int = 0
+    n_repeated: int = 0  # of our rows
+    numbers: list[Floats] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.numbers = [column.numbers() for column in self.roles.scores]
+
+    def title(self, column: Column) -> str:
+        """What tells a score column from the file's others, if there are any."""
+        return self.table.title(column.index) if len(self.roles.scores) > 1 else ""
+
+    def aligned(self) -> list[Floats]:
+        """Each score column in the sheet's order, with NaN for an absent trial."""
+        if self.source is None:
+            return self.numbers
+        aligned = [numbers.take(self.source, mode="clip") for numbers in self.numbers]
+        for scores in aligned:
+            scores[self.source < 0] = np.nan
+        return aligned
+
+
+def describe_row(table: Table, row: int, ids: Sequence[int]) -> str:
+    place, fields = table.fetch(int(row))
+    shown = " ".join(str(fields[i]) for i in ids)
+    return f"{place} ({quoted(shown)})" if ids else place
+
+
+def refuse_conflicts(
+    table: Table,
+    ids: Sequence[int],
+    values: NDArray[Any],
+    twins: Rows,
+    what: str,
+    used: Mask | None,
+) -> None:
+    """Every row must have the value of its twin, another row for the same trial."""
+    theirs = values[twins]
+    differs = (values != theirs) & ((values == values) | (theirs == theirs))
+    rows = np.flatnonzero(differs if used is None else differs & used)
+    if len(rows):
+        first, second = sorted((rows[0], twins[rows[0]]))
+        raise FileError(
+            f"{table.name}: {counted(len(np.unique(twins[rows])), 'trial')} with two different "
+            f"{what}, first on {table.fetch(int(first))[0]} and "
+            f"{describe_row(table, second, ids)}; "
+            "if each row is a trial of its own, see --id-column and --ignore-ids"
+        )
+
+
+def join(path: FilePath, key: Sheet, options: Options) -> Scored:
+    try:
+        table = options.open(path, needs_labels=False)
+        table.keep_as_text(map(table.find, options.id_column))
+        scored, found = _read_against(table, key, options)
+    except EmptyFileError as error:
+        raise FileError(f"0 of {key.n_rows:,} trials have a score: {error}") from None
+    if scored.pairs:
+        _assign_rows(scored, found, key)
+    elif (n_rows := len(scored.numbers[0])) != key.n_rows:
+        raise FileError(
+            f"{table.name} has {counted(n_rows, 'row')} and {key.table.name} has {key.n_rows:,}; "
+            "with no ids to join on, they must agree row by row"
+        )
+    return scored
+
+
+def _read_against(table: Table, key: Sheet, options: Options) -> tuple[Scored, list[Rows | range]]:
+    """Look ids up block by block and let them go, since they are most of a file.
+
+    That needs the roles beforehand. The first rows propose them, and the whole file must agree.
+    """
+
+    def decide(columns: Sequence[Column]) -> tuple[Roles, Pairs]:
+        roles = assign_roles(columns, options, needs_labels=False, needs_scores=True)
+        return roles, pair_ids(roles, key.roles)
+
+    def look_up(pairs: Pairs) -> tuple[list[pl.DataFrame], list[Rows | range]]:
+        index, ids = key.index([b for _, b in pairs]), [str(a) for a, _ in pairs]
+        parts = table.scan(lambda f: (f.drop(ids), index.locate(id_frame([f[i] for i in ids]))))
+        return [frame for frame, _ in parts], [rows for _, rows in parts]
+
+    head, proposed = columns_of(table, table.head()), None
+    with suppress(FileError):
+        proposed = decide(head)[1] if len(head[0].values) else None
+    if proposed:
+        frames, found = look_up(proposed)
+        rest = stack(frames, table.name)
+        columns = [
+            Column(table, c.index, rest[str(c.index)]) if str(c.index) in rest else c for c in head
+        ]
+        roles, pairs = decide(columns)
+        if pairs == proposed:
+            return Scored(table, columns, roles, pairs), found
+    columns = columns_of(table, table.read())
+    roles, pairs = decide(columns)
+    return Scored(table, columns, roles, pairs), look_up(pairs)[1] if pairs else []
+
+
+def _assign_rows(scored: Scored, parts: Sequence[Rows | range], key: Sheet) -> None:
+    our_ids, key_ids = zip(*scored.pairs, strict=True)
+    firsts = key.index(key_ids).first_rows
+    if firsts is None and _covers_in_order(parts, key.n_rows):
+        return
+    found = np.concatenate(
+        [np.arange(p.start, p.stop, dtype=np.int32) if isinstance(p, range) else p for p in parts]
+    )
+    is_keyed = found >= 0
+    if not (n_keyed := int(np.count_nonzero(is_keyed))):
+        raise FileError(
+            f"0 of {key.n_rows:,} trials have a score: no ids match. {key.table.name} has "
+            f"{describe_row(key.table, 0, key_ids)}, and {scored.table.name} has "
+            f"{describe_row(scored.table, 0, our_ids)}. "
+            "See --id-column and --key-id-column, or --ignore-ids to pair by row"
+        )
+    if firsts is not None:
+        found = np.where(is_keyed, firsts[found], -1)
+    source = np.full(key.n_rows + 1, -1, np.int32)  # rows that are not in the key land at the end
+    source[found] = np.arange(len(found), dtype=np.int32)
+    scored.n_unkeyed = len(found) - n_keyed
+    scored.n_repeated = n_keyed - int(np.count_nonzero(source[:-1] >= 0))
+    if scored.n_repeated:
+        for numbers in scored.numbers:
+            refuse_conflicts(scored.table, our_ids, numbers, source[found], "scores", is_keyed)
+    scored.source = source[:-1] if firsts is None else source[firsts]
+
+
+def _covers_in_order(parts: Sequence[Rows | range], n_rows: int) -> bool:
+    end = 0
+    for part in filter(len, parts):
+        if not isinstance(part, range) or part.start != end:
+            return False
+        end = part.stop
+    return end == n_rows
