@@ -147,7 +147,7 @@ def test_attacks_among_subjects(write):
         (b"\x1f\x8b\x08\x00 cut short", "cannot read s"),
         (b"\x93NUMPY\x01\x00 cut short", "cannot read s"),
         (b"PAR1\x15 cut short", "cannot read s"),
-        ("1.5 1\n" * 2500 + "0" * (5 << 20), "over 1,048,576 bytes"),
+        ("1.5 1\n" * 2500 + "0" * (6 << 20), "over 1,048,576 bytes"),
         ("0.5 " * 2001, "2,001 columns"),
     ],
     ids=range(11),

@@ -11,9 +11,7 @@ from numpy.typing import NDArray
 from .._base.arrays import as_floats
 from ._errors import MAX_COLUMNS, EmptyFileError, FileError
 from ._source import Source
-from ._table import HEAD_ROWS, Result, Table, map_blocks
-
-_BLOCK_ROWS = 1 << 17
+from ._table import BLOCK_ROWS, HEAD_ROWS, Result, Table, map_blocks
 
 
 @contextmanager
@@ -102,7 +100,7 @@ class BinaryTable(Table):
         return self._frame
 
     def scan(self, visit: Callable[[pl.DataFrame], Result]) -> list[Result]:
-        return map_blocks(visit, self._frame.iter_slices(_BLOCK_ROWS))
+        return map_blocks(visit, self._frame.iter_slices(BLOCK_ROWS))
 
     def fetch(self, row: int) -> tuple[str, tuple[Any, ...]]:
         return f"row {self._first_row + row + 1}", self._frame.row(row)

@@ -215,7 +215,9 @@ def _has_decimal_commas(commas: _Body, name: str, needs_labels: bool) -> bool:
     if any(map(commas.is_header, commas.all_rows[:MAX_TITLE_LINES])):
         return commas.width == 1
     rows = [row for row in commas.all_rows if all(map(words.is_number, row))]
-    if any(len(r) == 1 or r[0] == "-0" or re.fullmatch(r"0\d+", r[1]) for r in rows):
+    if any(len(r) == 1 or r[0] == "-0" or re.search(r"^0\d|[eE]", r[1]) for r in rows):
+        return True
+    if not needs_labels and words.plain_name(",".join(commas.all_rows[0])) in words.SCORE_NAMES:
         return True
     if not needs_labels:
         raise FileError(

@@ -8,11 +8,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ._table import map_blocks
+from ._table import map_blocks, row_spans
 
 Rows: TypeAlias = NDArray[np.int32]  # -1 for none
-
-_BLOCK_ROWS = 1 << 17
 
 
 def id_frame(columns: list[pl.Series]) -> pl.DataFrame:
@@ -26,18 +24,19 @@ def hash_rows(ids: pl.DataFrame) -> NDArray[np.uint64]:
 class TrialIndex:
     """The rows of a key, sorted as 64-bit entries: leading bits of a hash, then the row."""
 
-    def __init__(self, ids: pl.DataFrame) -> None:
-        self._ids = ids
+    def __init__(self, columns: list[pl.Series]) -> None:
+        self._columns = columns
+        self._ids = ids = id_frame(columns)
         self._row_bits = np.uint64(len(ids).bit_length())
         self._row_mask = np.uint64((1 << int(self._row_bits)) - 1)
         self._lock = threading.Lock()
         self._starts: Rows | None = None
         self._entries = entries = np.empty(len(ids), np.uint64)
-        blocks = [slice(i, i + _BLOCK_ROWS) for i in range(0, len(ids), _BLOCK_ROWS)]
+        blocks = row_spans(len(ids))
 
         def fill(block: slice) -> None:
             part = np.bitwise_and(hash_rows(ids[block]), ~self._row_mask, out=entries[block])
-            part |= np.arange(block.start, block.start + len(part), dtype=np.uint64)
+            part |= np.arange(block.start, block.stop, dtype=np.uint64)
 
         def find_ties(block: slice) -> NDArray[np.intp]:
             part = entries[block.start : block.stop + 1]
@@ -113,10 +112,12 @@ class TrialIndex:
     def _prepare_for_lookups(self, shift: np.uint64) -> Rows:
         """Where each bucket of leading bits starts among the entries."""
         # Polars gathers several times faster from one chunk than from many.
-        self._ids = pl.DataFrame([column.rechunk() for column in self._ids])
+        for column in self._columns:
+            column.rechunk(in_place=True)
+            self._ids = id_frame(self._columns)
         starts = np.zeros((1 << (64 - int(shift))) + 1, np.int32)
-        for i in range(0, len(self._entries), _BLOCK_ROWS):
-            buckets = (self._entries[i : i + _BLOCK_ROWS] >> shift).view(np.int64)
+        for block in row_spans(len(self._entries)):
+            buckets = (self._entries[block] >> shift).view(np.int64)
             starts[buckets[0] + 1 : buckets[-1] + 2] += np.bincount(buckets - buckets[0])
         return np.cumsum(starts, out=starts)
 

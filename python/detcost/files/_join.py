@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from ._options import Options
 from ._pairing import Pairs, pair_ids
 from ._roles import Roles, assign_roles
 from ._source import FilePath
-from ._table import Table, stack
+from ._table import Table, map_blocks, row_spans, stack
 
 
 class Sheet:
@@ -39,8 +40,7 @@ class Sheet:
 
     def index(self, ids: Sequence[int]) -> TrialIndex:
         if tuple(ids) not in self._indexes:
-            frame = id_frame([self.columns[i].values for i in ids])
-            self._indexes[tuple(ids)] = TrialIndex(frame)
+            self._indexes[tuple(ids)] = TrialIndex([self.columns[i].values for i in ids])
         return self._indexes[tuple(ids)]
 
 
@@ -68,9 +68,15 @@ class Scored:
         """Each score column in the sheet's order, with NaN for an absent trial."""
         if self.source is None:
             return self.numbers
-        aligned = [numbers.take(self.source, mode="clip") for numbers in self.numbers]
-        for scores in aligned:
-            scores[self.source < 0] = np.nan
+        source = self.source
+        aligned = [np.empty(len(source), numbers.dtype) for numbers in self.numbers]
+
+        def fill(rows: slice) -> None:
+            for numbers, scores in zip(self.numbers, aligned, strict=True):
+                numbers.take(source[rows], mode="clip", out=scores[rows])
+                scores[rows][source[rows] < 0] = np.nan
+
+        map_blocks(fill, row_spans(len(source)))
         return aligned
 
 
@@ -156,26 +162,32 @@ def _assign_rows(scored: Scored, parts: Sequence[Rows | range], key: Sheet) -> N
     firsts = key.index(key_ids).first_rows
     if firsts is None and _covers_in_order(parts, key.n_rows):
         return
-    found = np.concatenate(
-        [np.arange(p.start, p.stop, dtype=np.int32) if isinstance(p, range) else p for p in parts]
-    )
-    is_keyed = found >= 0
-    if not (n_keyed := int(np.count_nonzero(is_keyed))):
+    source = np.full(key.n_rows + 1, -1, np.int32)  # rows that are not in the key land at the end
+
+    def trials_of(part: Rows | range) -> Rows:
+        rows = np.arange(part.start, part.stop, dtype=np.int32) if isinstance(part, range) else part
+        return rows if firsts is None else np.where(rows < 0, -1, firsts[rows])
+
+    def enter(placed: tuple[Rows | range, int]) -> int:
+        rows, end = trials_of(placed[0]), placed[1]
+        source[rows] = np.arange(end - len(rows), end, dtype=np.int32)
+        return int(np.count_nonzero(rows >= 0))
+
+    ends = list(accumulate(map(len, parts)))
+    if not (n_keyed := sum(map_blocks(enter, zip(parts, ends, strict=True)))):
         raise FileError(
             f"0 of {key.n_rows:,} trials have a score: no ids match. {key.table.name} has "
             f"{describe_row(key.table, 0, key_ids)}, and {scored.table.name} has "
             f"{describe_row(scored.table, 0, our_ids)}. "
             "See --id-column and --key-id-column, or --ignore-ids to pair by row"
         )
-    if firsts is not None:
-        found = np.where(is_keyed, firsts[found], -1)
-    source = np.full(key.n_rows + 1, -1, np.int32)  # rows that are not in the key land at the end
-    source[found] = np.arange(len(found), dtype=np.int32)
-    scored.n_unkeyed = len(found) - n_keyed
+    scored.n_unkeyed = ends[-1] - n_keyed
     scored.n_repeated = n_keyed - int(np.count_nonzero(source[:-1] >= 0))
     if scored.n_repeated:
+        found = np.concatenate([trials_of(part) for part in parts])
+        source[found[::-1]] = np.arange(len(found))[::-1]  # the first row, whichever thread won
         for numbers in scored.numbers:
-            refuse_conflicts(scored.table, our_ids, numbers, source[found], "scores", is_keyed)
+            refuse_conflicts(scored.table, our_ids, numbers, source[found], "scores", found >= 0)
     scored.source = source[:-1] if firsts is None else source[firsts]
 
 

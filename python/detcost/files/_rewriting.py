@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
 from typing import IO, Any
 
 import numpy as np
@@ -18,14 +17,13 @@ from numpy.typing import ArrayLike
 
 from .._base.arrays import Doubles, Floats
 from .._base.files import replace_atomically
-from .._base.threads import thread_count
 from ._binary import BinaryTable
 from ._dialect import BLANKS
 from ._options import Options
 from ._reading import read_together, refuse_second_stdin
 from ._source import FilePath
 from ._systems import account, find_gaps, system_names
-from ._table import Table, map_blocks
+from ._table import Table, in_order
 from ._text import BOM, TextTable, split_lines
 
 FUSED_NAME = "llr"
@@ -196,9 +194,7 @@ def _text_pieces(
         return pack(content.getvalue())
 
     yield pack(above or BOM.encode() * start.startswith(BOM.encode()))
-    blocks = table.counted_blocks()
-    while some := list(islice(blocks, 4 * thread_count())):
-        yield from map_blocks(rewrite, some)
+    yield from in_order(rewrite, table.counted_blocks())
 
 
 def _as_field(name: str, separator: str) -> str:

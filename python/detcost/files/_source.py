@@ -19,7 +19,7 @@ from ._errors import MAX_LINE_BYTES, FileError
 FilePath: TypeAlias = str | os.PathLike[str]
 Progress: TypeAlias = Callable[[str, float], object]
 
-BLOCK_BYTES = 3 << 20
+BLOCK_BYTES = 4 << 20
 NPY = b"\x93NUMPY"
 PARQUET = (b"PAR1\x15", b"PAR1\x19")  # with the byte that follows, since an id may start with PAR1
 _COMPRESSIONS: dict[bytes, Callable[..., Any]] = {

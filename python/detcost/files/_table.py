@@ -1,12 +1,15 @@
 """A file as columns without roles, read in blocks on all cores."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import polars as pl
 
-from .._base.threads import fold, thread_count
+from .._base.threads import thread_count
 from . import _words as words
 from ._errors import MAX_ROWS, FileError, listed, quoted
 
@@ -14,6 +17,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 HEAD_ROWS = 1000
+BLOCK_ROWS = 1 << 17
 
 
 class Table(ABC):
@@ -81,15 +85,31 @@ class Table(ABC):
         return found
 
 
+def row_spans(n_rows: int) -> list[slice]:
+    """Work in pieces stays in the cache, and its temporary arrays reuse their memory."""
+    return [slice(i, min(i + BLOCK_ROWS, n_rows)) for i in range(0, n_rows, BLOCK_ROWS)]
+
+
+def in_order(function: Callable[[Item], Result], blocks: Iterable[Item]) -> Iterator[Result]:
+    """``map(function, blocks)``, with the caller reading a few blocks ahead of the workers."""
+    blocks = iter(blocks)
+    first = list(islice(blocks, 2))
+    if len(first) < 2 or (n_cores := thread_count()) == 1:
+        yield from map(function, chain(first, blocks))
+        return
+    n_workers = min(n_cores + 1, 16)  # each spends some of its time waiting for Polars' threads
+    with ThreadPoolExecutor(n_workers) as pool:
+        pending: deque[Future[Result]] = deque()
+        for block in chain(first, blocks):
+            pending.append(pool.submit(function, block))
+            if len(pending) > n_workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
 def map_blocks(function: Callable[[Item], Result], blocks: Iterable[Item]) -> list[Result]:
-    """``[function(block) for block in blocks]`` on all cores, holding few blocks at once."""
-    results: dict[int, Result] = {}
-
-    def run(_: None, numbered: tuple[int, Item]) -> None:
-        results[numbered[0]] = function(numbered[1])
-
-    fold(lambda: None, run, enumerate(blocks), min(thread_count(), 16))
-    return [results[i] for i in range(len(results))]
+    return list(in_order(function, blocks))
 
 
 def stack(frames: Sequence[pl.DataFrame], name: str) -> pl.DataFrame:

@@ -14,7 +14,7 @@ from . import _words as words
 from ._dialect import BLANKS, NOT_A_COMMENT, sniff, split_fields
 from ._errors import MAX_LINE_BYTES, EmptyFileError, FileError, counted, quoted
 from ._source import Source
-from ._table import HEAD_ROWS, Result, Table, map_blocks
+from ._table import HEAD_ROWS, Result, Table, in_order
 
 BOM = "\ufeff"
 _LABEL_SPELLINGS = {
@@ -83,21 +83,16 @@ class TextTable(Table):
             raise self._refuse(error, self.dialect.first_line) from None
 
     def scan(self, visit: Callable[[pl.DataFrame], Result]) -> list[Result]:
-        bad_lines: dict[int, _BadLineError] = {}
-
         def read(numbered: tuple[int, bytes]) -> tuple[int, Result]:
-            try:
-                frame = self._parse(numbered[1], numbered[0])
-            except _BadLineError as error:
-                bad_lines[numbered[0]] = error
-                raise
+            frame = self._parse(numbered[1], numbered[0])
             return len(frame), visit(frame)
 
+        parts = []
         try:
-            parts = map_blocks(read, enumerate(self.source.blocks(self.offset)))
-        except _BadLineError:
-            first = min(bad_lines)
-            raise self._refuse(bad_lines[first], self._seek_block(first)[0]) from None
+            for part in in_order(read, enumerate(self.source.blocks(self.offset))):
+                parts.append(part)
+        except _BadLineError as error:
+            raise self._refuse(error, self._seek_block(len(parts))[0]) from None
         self._block_ends = list(accumulate(n_rows for n_rows, _ in parts))
         if not any(self._block_ends):
             raise EmptyFileError(self.name)
