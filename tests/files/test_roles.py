@@ -141,6 +141,7 @@ def test_attacks_among_subjects(write):
         ("0,1\n1,0.75\n0,0.25\n", "--header or --no-header"),
         ("1;0,5\n0;0,25\n0;1.250\n", "with a decimal comma, first on line 3"),
         ("1.5 target\n2.5 target\n", "no non-target trials"),
+        ('1.5,1\n0.5,0\n2.5,"', "line 3 has a quote"),
         ("score label\n", "no rows of data"),
         ("score label\n1.5 1\n0.5 0\n".encode("utf-16"), "not UTF-8"),
         (b"a 1.5 1\nb 0.5 0\n\xe9 0.5 0\n", "line 3 is not UTF-8"),
@@ -150,7 +151,7 @@ def test_attacks_among_subjects(write):
         ("1.5 1\n" * 2500 + "0" * (6 << 20), "over 1,048,576 bytes"),
         ("0.5 " * 2001, "2,001 columns"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_refusals(content, message, write):
     with pytest.raises(FileError, match=message):

@@ -26,8 +26,9 @@ SCORES = ["{:.3f}", "{:+.3f}", "{:.6e}", "{}"]
 SEPARATORS = [" ", "\t", ",", ";", "   ", ", ", "|", " \t"]
 TITLES = ["Scores of the baseline", "Results", "# a b 0.5", "System: ECAPA", ""]
 PIECES = [
-    *'target nontarget 1 0 -1 0.5 -2.25 1,5 nan inf - a b spk1 score label id # " ""'.split(),
-    *[" ", " ", "\t", ",", ";", "\n", "\n", "\n", "\r\n", "\r", "\ufeff", "\xa0", "#N/A", "2"],
+    *["target", "nontarget", "1", "0", "-1", "2", "0.5", "-2.25", "1,5", "nan", "inf", "-"],
+    *["a", "b", "spk1", "score", "label", "id", "#", "#N/A", '"', '""'],
+    *[" ", " ", "\t", ",", ";", "\n", "\n", "\n", "\r\n", "\r", "\ufeff", "\xa0"],
 ]
 
 

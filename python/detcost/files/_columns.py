@@ -50,6 +50,9 @@ class Column:
         if dtype.is_float():
             return "fractions" if self.values.null_count() < len(self.values) else "empty"
         is_enum = dtype == pl.Enum
+        few = [str(x) for x in spread(self.values, 30).to_list()]  # enough, if they all agree
+        if not any(words.is_missing(x) or words.is_number(x) for x in few):
+            return "text"
         present = self._present(self._sample)
         if present.is_empty():
             distinct = self.values.unique().cast(pl.String)

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from . import _words as words
 from ._errors import MAX_COLUMNS, EmptyFileError, FileError, quoted
@@ -15,7 +15,7 @@ SEPARATORS = ("\t", ";", "|", ",", BLANKS)
 # A spreadsheet's #N/A or #DIV/0! is a bad value, not a comment. Both Python and Polars read this.
 NOT_A_COMMENT = r"#(N/A|[A-Z/0]+[!?])"
 MAX_TITLE_LINES = 30
-_ROWS_TO_JUDGE = 120
+_ROWS_TO_JUDGE = 80
 
 Row = list[str]
 
@@ -34,7 +34,7 @@ class Dialect:
 
 def split_fields(line: str, separator: str) -> Row:
     if separator == BLANKS:
-        line = re.sub(r"[ \t]+", " ", line.strip(" \t\r"))
+        line = " ".join(filter(None, line.strip(" \t\r").replace("\t", " ").split(" ")))
     if '"' not in line:
         return [field.strip() for field in line.split(separator)]
     try:
@@ -268,8 +268,8 @@ def sniff(
     lines: Sequence[str], name: str, separator: str | None, header: bool | None, needs_labels: bool
 ) -> Dialect:
     """Work out the dialect from the first lines, within what the user has stated."""
-    numbers = [i for i, x in enumerate(lines) if re.search(r'[^\s,;|"]', x) and not is_comment(x)]
-    del numbers[_ROWS_TO_JUDGE:]
+    filled = (i for i, x in enumerate(lines) if re.search(r'[^\s,;|"]', x) and not is_comment(x))
+    numbers = list(islice(filled, _ROWS_TO_JUDGE))
     if not numbers:
         raise EmptyFileError(name)
     content = [lines[i] for i in numbers]

@@ -35,7 +35,10 @@ def pair_ids(scores: Roles, key: Roles) -> Pairs:
             theirs.remove(partner)
 
     has_names = bool(pairs)
-    overlaps = (_overlap(a, b, _SAMPLE_ROWS) for a, b in zip(ours, theirs, strict=True))
+    overlaps = (
+        a.values[0] == b.values[0] or _overlap(a, b, 2000)
+        for a, b in zip(ours, theirs, strict=True)
+    )
     if len(ours) == len(theirs) and not has_names and all(overlaps):
         return _in_order(ours, theirs)
     matched = _match(ours, theirs, _SAMPLE_ROWS)

@@ -16,7 +16,7 @@ from ._errors import MAX_ROWS, FileError, listed, quoted
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-HEAD_ROWS = 1000
+HEAD_ROWS = 300
 BLOCK_ROWS = 1 << 17
 
 

@@ -22,6 +22,7 @@ _LABEL_SPELLINGS = {
     for word in [*words.LABELS, "non-target", "2", "+1", "0.0", "1.0", "2.0", "-1.0"]
     for spell in (str.lower, str.upper, str.title)
 }
+_PREAMBLE = re.compile(rb"(?:#[^\n]*\n|\r?\n){1,20000}")
 _LABEL = pl.Enum(sorted(_LABEL_SPELLINGS))
 
 
@@ -40,8 +41,10 @@ class TextTable(Table):
         self, source: Source, separator: str | None, header: bool | None, needs_labels: bool
     ) -> None:
         self.source, self.name = source, source.name
-        raw_lines = source.start.split(b"\n", 2 * HEAD_ROWS)
-        if len(raw_lines) > 2 * HEAD_ROWS or len(source.start) > MAX_LINE_BYTES:
+        preamble = _PREAMBLE.match(source.start)
+        n_lines = HEAD_ROWS + (preamble[0].count(b"\n") if preamble else 0)
+        raw_lines = source.start.split(b"\n", n_lines)
+        if len(raw_lines) > n_lines or len(source.start) > MAX_LINE_BYTES:
             raw_lines.pop()
         if b"\0" in source.start[:4096]:
             raise FileError(f"{self.name} is not UTF-8 text, a .npy file or a Parquet file")
@@ -204,6 +207,8 @@ class TextTable(Table):
         has_quotes = b'"' in data and (
             data.startswith(b'"') or b'\n"' in data or f'{separator}"'.encode() in data
         )
+        if has_quotes and not data.endswith(b"\n"):
+            data += b"\n"  # Polars panics on an opening quote that is the last byte
         frame = pl.read_csv(
             data,
             has_header=has_header,
@@ -211,7 +216,7 @@ class TextTable(Table):
             schema=schema,
             quote_char='"' if has_quotes else None,
         )
-        if has_quotes and len(frame) + has_header != data.count(b"\n") + (data[-1:] != b"\n"):
+        if has_quotes and len(frame) + has_header != data.count(b"\n"):
             raise pl.exceptions.ComputeError("a quoted field spans lines")
         return frame
 
