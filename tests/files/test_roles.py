@@ -48,6 +48,8 @@ def test_a_misspelt_label_does_not_hand_the_role_to_another_column(write):
     ("bad", "message"),
     [
         ("e9 t9 oops 0.5", "unknown label"),
+        ("e9 t9 target. 0.5", "unknown label"),
+        ("e9 t9 target no_score", "cannot be read as a number"),
         ("e9 t9 target oops", "cannot be read as a number"),
         ("e9 t9 target nan", "NaN or missing"),
         ("e9 t9 target", "NaN or missing"),
@@ -142,6 +144,11 @@ def test_attacks_among_subjects(write):
         ("1;0,5\n0;0,25\n0;1.250\n", "with a decimal comma, first on line 3"),
         ("1.5 target\n2.5 target\n", "no non-target trials"),
         ('1.5,1\n0.5,0\n2.5,"', "line 3 has a quote"),
+        ("id,label,score\nAnn,<b>target</b>,0.5\nBo,target,1.5\nCy,non,0.5\n", "line 2"),
+        ("n;score;y\n7;1 250;1\n8;1 100;0\n9;30;0\n", "2 scores cannot be read"),
+        ("7;1 250;1\n8;1 100;0\n9;30;0\n", "2 scores cannot be read"),
+        ("snr,score,y\n0.5,,1\n1.5,,0\n", "2 trials with a NaN or missing score"),
+        ("1,250;1\n1,100;0\n30;0\n", "may group thousands"),
         ("score label\n", "no rows of data"),
         ("score label\n1.5 1\n0.5 0\n".encode("utf-16"), "not UTF-8"),
         (b"a 1.5 1\nb 0.5 0\n\xe9 0.5 0\n", "line 3 is not UTF-8"),
@@ -151,7 +158,7 @@ def test_attacks_among_subjects(write):
         ("1.5 1\n" * 2500 + "0" * (6 << 20), "over 1,048,576 bytes"),
         ("0.5 " * 2001, "2,001 columns"),
     ],
-    ids=range(12),
+    ids=range(17),
 )
 def test_refusals(content, message, write):
     with pytest.raises(FileError, match=message):
@@ -163,6 +170,10 @@ def test_decimal_commas_or_two_columns(write):
     with pytest.raises(FileError, match="--separator"):
         read_classes(tar, non)
     assert targets(read_classes(tar, non, separator=";")) == [[3.51, 1.49]]
+
+
+def test_a_stated_decimal_mark(write):
+    assert targets(read_trials(write("s", "1.250 1\n1.100 0\n30 0\n"), decimal=".")) == [[1.25]]
 
 
 def test_log10_and_infinities(write):

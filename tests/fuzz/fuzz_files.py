@@ -73,7 +73,7 @@ def render(choose, columns):
 
 
 def check_known_table(data, folder):
-    """Returns whether the table was read, and not refused."""
+    """Returns False if a sound table was refused."""
     from detcost.files import FileError, read_trials
 
     choose = Choices(data)
@@ -91,13 +91,20 @@ def check_known_table(data, folder):
         (folder / "key").write_bytes(render(choose, ids | label_column))
         order = choose.shuffled(range(n)) if ids else range(n)
         score_columns = {name: [values[i] for i in order] for name, values in score_columns.items()}
-    (folder / "scores").write_bytes(
-        render(choose, score_columns | ({} if has_key else label_column))
-    )
+    else:
+        score_columns |= label_column
+    if is_damaged := choose.below(4) == 1:
+        name = "score" if has_key else choose.pick(["score", "label"])
+        row = choose.below(n)
+        score_columns[name][row] += choose.pick(["x", "?", "_score", "-target"])
+    (folder / "scores").write_bytes(render(choose, score_columns))
     try:
         (trials,) = read_trials(folder / "scores", key=folder / "key" if has_key else None)
     except FileError:
-        return False
+        return is_damaged
+    assert not is_damaged or any("title" in note for note in trials.notes) or not ids
+    if is_damaged:  # alone on its line, a bad value may pass for a header
+        return True
     assert list(trials.scores) == scores
     assert list(trials.labels) == is_target
     return True

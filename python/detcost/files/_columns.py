@@ -68,6 +68,12 @@ class Column:
                 return "fractions"
         return "integers"
 
+    @property
+    def looks_numeric(self) -> bool:
+        """True also of numbers that we cannot read, such as "1 250" or "12%"."""
+        text = self._present(self._sample)
+        return 2 * text.str.contains(r"^[-+(]?\d[\d.,'\s]*[-%)]?$").sum() >= len(text)
+
     @cached_property
     def sampled_words(self) -> set[str] | None:
         """Some of the values as label words, or None if they are too many to be labels."""
@@ -108,6 +114,11 @@ class Column:
     def numbers(self) -> Floats:
         """The values as scores, NaN where one is missing. Anything else is an error."""
         values = self.values
+        if example := self.table.doubtful_number(self.index):
+            raise FileError(
+                f"{self.table.name}: the mark in {quoted(example)} may group thousands, as other "
+                "scores have none; remove it if so, or else give it with --decimal"
+            )
         if values.dtype.is_numeric():
             try:
                 return as_floats(values.to_numpy(), self.table.name)

@@ -94,7 +94,7 @@ class _Body:
             return True
         is_full = len(row) == self.width and (sum(map(bool, row)) > 1 or self.width == 1)
         is_too_long = len(row) > self.width and any(row[1:]) and any(self.fits(row)[-1:])
-        starts_with_id = _has_digit(row[0]) and _shape(row[0]) == _shape(self.columns[0][-1])
+        starts_with_id = _is_like_id(row[0], self.columns[0])
         starts_as_data = (
             starts_with_id
             or words.is_number(row[0])
@@ -114,11 +114,15 @@ class _Body:
         recurs = [field != "" and field in self._other_values(row, c) for field, c in texts]
         if texts and all(recurs) and not all(plain_names):
             return False
+        has_number = any(kind == "number" and words.is_number(field) for field, kind, _ in typed)
+        if has_number or (texts and all(_is_like_id(field, column) for field, column in texts)):
+            # Most likely a trial with one bad field, such as "target." or "no_score".
+            names = {words.plain_name(field) for field, _, _ in typed} - set(words.LABELS)
+            return bool(names & words.HEADER_NAMES)
         if any(_names_its_column(*cell) for cell in typed):
             return True
         if any(field and _fits(field, kind) for field, kind, _ in typed):
-            only_words = not any(words.is_number(field) for field, _, _ in typed)
-            return bool(texts) and only_words and all(plain_names) and not any(recurs)
+            return bool(texts) and all(plain_names) and not any(recurs)
         if any(plain_names) and not any(recurs):
             return True
         if not typed or not all(re.match(r"[^\W\d]", field) for field, _, _ in typed if field):
@@ -182,6 +186,18 @@ def _has_digit(field: str) -> bool:
     return any(map(str.isdigit, field))
 
 
+def _is_like_id(field: str, column: Sequence[str]) -> bool:
+    """Whether `field` has digits and punctuation as the column's values do, unlike "file1"."""
+    is_numbered_name = field[-1:] in "12" and field[:-1].strip("_").lower() in words.HEADER_NAMES
+    has_that_name = column[-1].lower().startswith(field[:-1].lower())
+    is_name = is_numbered_name and not has_that_name
+    return _has_digit(field) and _shape(field) == _shape(column[-1]) and not is_name
+
+
+def _n_names(row: Row) -> int:
+    return sum(bool(words.name_words(field) & words.HEADER_NAMES) for field in row)
+
+
 def _shape(field: str) -> tuple[bool, set[str]]:
     return _has_digit(field), {mark for mark in field if not mark.isalnum()}
 
@@ -195,7 +211,7 @@ def _choose_separator(lines: Sequence[str], name: str, needs_labels: bool) -> _B
     def merit(body: _Body) -> tuple[bool, bool, bool, int, int, float]:
         splits = body.width > 1 or body is blanks
         rivalled = body.width == blanks.width and body.agreement < blanks.agreement
-        has_header = any(map(body.is_header, body.all_rows[:3]))
+        has_header = body is not blanks and any(map(body.is_header, body.all_rows[:3]))
         plainly = body.separator in "\t;|" and (body.width > 2 or has_header) and not rivalled
         usable = splits and body.n_typed > 0
         return (
@@ -230,9 +246,10 @@ def _has_decimal_commas(commas: _Body, name: str, needs_labels: bool) -> bool:
 def _find_header(body: _Body, name: str, stated: bool | None) -> tuple[Row | None, int]:
     """The header, if any, and the number of rows before the data."""
     rows = body.all_rows[:MAX_TITLE_LINES]
-    found: tuple[Row | None, int] | None = None
+    found: tuple[Row, int] | None = None
     for i, row in enumerate(rows if stated is not False else []):
-        if header := body.as_header(row):
+        header = body.as_header(row)
+        if header and (not found or _n_names(header) > _n_names(found[0])):
             found = header, i + 1
         elif body.resembles(row):
             break
@@ -257,8 +274,7 @@ def _header_in_comment(lines: Sequence[str], body: _Body) -> tuple[Row | None, i
         if is_comment(lines[number]):
             for text in (lines[number].lstrip("# \t"), lines[number]):
                 row = split_fields(text, body.separator)
-                names = [field for field in row if words.name_words(field) & words.HEADER_NAMES]
-                if 2 * len(names) > len(row) and body.is_header(row):
+                if 2 * _n_names(row) > len(row) and body.is_header(row):
                     return row, number
             break
     return None, None

@@ -33,6 +33,7 @@ class Options:
     drop_missing: bool = False
     log10: bool = False
     separator: str | None = None
+    decimal: str | None = None
     header: bool | None = None
     progress: Progress | None = None
 
@@ -50,6 +51,8 @@ class Options:
             ):
                 raise ValueError(f"--separator must be tab, space or one mark, not {separator!r}")
             object.__setattr__(self, "separator", separator)
+        if self.decimal not in (None, ".", ","):
+            raise ValueError(f"--decimal must be . or , and not {self.decimal!r}")
         if len(self.subject_column) not in (0, 2):
             raise ValueError("give --subject-column twice: the two columns that agree in a target")
 
@@ -60,7 +63,7 @@ class Options:
             return BinaryTable(source.name, as_rows(load_array(source), source.name))
         if source.start.startswith(PARQUET):
             return BinaryTable(source.name, load_parquet(source))
-        return TextTable(source, self.separator, self.header, needs_labels)
+        return TextTable(source, self.separator, self.header, self.decimal, needs_labels)
 
 
 def as_texts(values: object) -> tuple[str, ...]:

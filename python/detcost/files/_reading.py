@@ -51,7 +51,7 @@ def read_trials(
         Leave out, and count, the trials whose score is absent or NaN.
     log10 : bool
         The scores are log10 likelihood ratios; convert them to natural logs.
-    separator : str, optional
+    separator, decimal : str, optional
     header : bool, optional
     progress : callable, optional
         Called with a file's name and the share of it that has been read.

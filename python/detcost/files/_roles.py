@@ -110,12 +110,20 @@ def _choose_scores(numbers: Sequence[Column], columns: Sequence[Column]) -> list
     table = columns[0].table
     if named := [column for column in numbers if _is_named_score(column)]:
         return named
+    unread = [
+        column for column in columns if column.kind in ("text", "empty") and column.looks_numeric
+    ]
+    if named := [column for column in unread if _is_named_score(column)]:
+        return named  # reading them names the first value that is no number
     if fractions := [column for column in numbers if column.kind == "fractions"]:
         if table.header:
             return fractions
         # Without names, numbers that stand apart from the first ones are some other measure.
         start = fractions[0].index
         return [column for i, column in enumerate(fractions) if column.index == start + i]
+    if unread := [column for column in unread if column.kind == "text"]:
+        return unread
+    numbers = [column for column in numbers if not column.name_words & words.ID_NAMES]
     if len(numbers) == 1:
         return list(numbers)
     if numbers:
@@ -124,7 +132,7 @@ def _choose_scores(numbers: Sequence[Column], columns: Sequence[Column]) -> list
             "ids cannot be told from scores; name the scores with --score-column"
         )
     if named := [column for column in columns if _is_named_score(column)]:
-        return named  # reading them names the first value that is no number
+        return named
     raise FileError(
         f"{table.name}: no column holds scores. Its first row reads as "
         f"{[column.text()[0][:40] for column in columns[:6]]}; see --score-column and --separator"

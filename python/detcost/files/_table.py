@@ -44,6 +44,10 @@ class Table(ABC):
     def keep_as_text(self, columns: Iterable[int]) -> None:
         """Do not parse these columns, so that 1.10 stays apart from 1.1."""
 
+    def doubtful_number(self, column: int) -> str | None:
+        """A value such as 1,250 among others such as 30, if the column has one."""
+        return None
+
     def notes(self) -> list[str]:
         """After a scan: what was passed over."""
         return []

@@ -38,7 +38,12 @@ def split_lines(block: bytes) -> pl.Series:
 
 class TextTable(Table):
     def __init__(
-        self, source: Source, separator: str | None, header: bool | None, needs_labels: bool
+        self,
+        source: Source,
+        separator: str | None,
+        header: bool | None,
+        decimal: str | None,
+        needs_labels: bool,
     ) -> None:
         self.source, self.name = source, source.name
         preamble = _PREAMBLE.match(source.start)
@@ -57,7 +62,8 @@ class TextTable(Table):
 
         self.dialect = dialect = sniff(self.lines, self.name, separator, header, needs_labels)
         self.header, self.width = dialect.header, dialect.width
-        self.decimal_comma = dialect.decimal_comma
+        self._decimal = decimal
+        self.decimal_comma = decimal == "," if decimal else dialect.decimal_comma
         self.offset = sum(len(line) + 1 for line in raw_lines[: dialect.first_line])
         self._head = b"\n".join(raw_lines[dialect.first_line :])
         rows = [row for row in dialect.rows if len(row) == self.width]
@@ -75,6 +81,15 @@ class TextTable(Table):
         has_fractions = any(re.search(r"\.0*[1-9]|[eE]-", field) for field in numbers)
         is_float = has_fractions and 2 * len(numbers) >= len(fields) and not self.decimal_comma
         return pl.Float64 if is_float else pl.String
+
+    def doubtful_number(self, column: int) -> str | None:
+        fields = [x for row in self.dialect.rows for x in row[column : column + 1]]
+        marked = [x for x in fields if "." in x or "," in x]
+        if self._decimal or not all(re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", x) for x in marked):
+            return None
+        # A writer of decimals would pad 30 with zeros too, or else would not pad 1.250.
+        has_bare = any(re.fullmatch(r"-?[1-9]\d{0,2}", x) for x in fields)
+        return next((x for x in marked if has_bare and x.endswith("0")), None)
 
     def keep_as_text(self, columns: Iterable[int]) -> None:
         self._schema.update((str(column), pl.String) for column in columns)
