@@ -155,7 +155,7 @@ def test_attacks_among_subjects(write):
         (b"\x1f\x8b\x08\x00 cut short", "cannot read s"),
         (b"\x93NUMPY\x01\x00 cut short", "cannot read s"),
         (b"PAR1\x15 cut short", "cannot read s"),
-        ("1.5 1\n" * 2500 + "0" * (6 << 20), "over 1,048,576 bytes"),
+        ("1.5 1\n" * 2500 + "0" * (2**20 + 1) + "\n0.5 0", "over 1,048,576 bytes"),
         ("0.5 " * 2001, "2,001 columns"),
     ],
     ids=range(17),
@@ -186,5 +186,7 @@ def test_conditions_keep_their_spelling_and_sort_as_numbers(write):
     (trials,) = read_trials(path, conditions="snr", where={"SET": "A"})
     codes, values = trials.groups("snr")
     assert (list(codes), values) == ([1, 0], [("5.50",), ("10.0",)])
+    codes, values = read_trials(path, conditions=["set", "snr"])[0].groups("set", "snr")
+    assert (list(codes), values) == ([1, 0, 2], [("a", "5.50"), ("a", "10.0"), ("b", "5.50")])
     with pytest.raises(FileError, match="no trial has 'c' in column set; it holds 'a', 'b'"):
         read_trials(path, where={"set": "c"})

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from .._base.arrays import Floats, as_floats
 from . import _words as words
 from ._errors import FileError, counted, quoted
-from ._table import Table
+from ._table import Table, map_blocks, row_spans
 
 Kind: TypeAlias = Literal["fractions", "integers", "text", "empty"]
 Mask: TypeAlias = NDArray[np.bool_]
@@ -125,7 +125,7 @@ class Column:
             except ValueError as error:
                 raise FileError(str(error)) from None
         text = values.cast(pl.String)
-        numbers = self._parse(text)
+        numbers = pl.concat(map_blocks(lambda rows: self._parse(text[rows]), row_spans(len(text))))
         unread = numbers.is_null().arg_true()
         if len(bad := unread.filter(~_is_missing(text.gather(unread)))):
             place, fields = self.table.fetch(bad[0])

@@ -58,7 +58,7 @@ class Scored:
     numbers: list[Floats] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.numbers = [column.numbers() for column in self.roles.scores]
+        self.numbers = map_blocks(Column.numbers, self.roles.scores)
 
     def title(self, column: Column) -> str:
         """What tells a score column from the file's others, if there are any."""

@@ -174,22 +174,29 @@ def _text_pieces(
 
     def rewrite(item: tuple[bytes, int, int]) -> bytes:
         block, first_row, end_row = item
-        lines = split_lines(block)
         scores = pl.Series(new[first_row:end_row]).cast(pl.String)
-        if dialect.decimal_comma:
+        if table.decimal_comma:
             scores = scores.str.replace(".", ",", literal=True)
             scores = '"' + scores + '"' if dialect.separator == "," else scores
-        if len(lines) == len(scores):
-            lines = _replace_fields(lines, scores, places, dialect.separator)
+        frame = table.split_plainly(block)
+        if frame is not None and len(frame) == len(scores):
+            frame = frame.with_columns(scores.alias(str(places[0]))).drop(map(str, places[1:]))
         else:
+            lines = split_lines(block)
             rows = table.tidy(lines)["is_data"].arg_true()
             if len(rows) != len(scores):
                 raise table.refuse_change()
             replaced = _replace_fields(lines.gather(rows), scores, places, dialect.separator)
-            lines = (lines.replace(headers) if headers else lines).scatter(rows, replaced)
+            frame = (
+                (lines.replace(headers) if headers else lines).scatter(rows, replaced).to_frame()
+            )
         content = io.BytesIO()
-        lines.to_frame().write_csv(
-            content, include_header=False, quote_style="never", line_terminator=newline
+        frame.write_csv(
+            content,
+            include_header=False,
+            separator=dialect.separator,
+            line_terminator=newline,
+            quote_style="never",
         )
         return pack(content.getvalue())
 

@@ -36,6 +36,8 @@ def assign_roles(
     if needs_labels and options.label_column is not None:
         label = columns[table.find(options.label_column)]
     stated = [label, *scores, *ids, *subjects]
+    if twice := [column for column in scores if column is label or column in ids]:
+        raise FileError(f"{table.name}: {table.title(twice[0].index)} is given two roles")
     free = [c for c in columns if c not in stated and c.kind != "empty" and not _counts_rows(c)]
     # A number names a column of the key, where there is one.
     names = [

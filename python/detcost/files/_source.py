@@ -75,6 +75,7 @@ class Source:
             raw, size = self._raw, os.path.getsize(self.path)
             file.seek(offset)
             while block := self._read_lines(file):
+                self._check_line_lengths(block)
                 yield block
                 if self._progress:
                     self._progress(self.name, raw.tell() / size)
@@ -84,18 +85,18 @@ class Source:
 
     def _read_lines(self, file: IO[bytes]) -> bytes:
         if self._unpack:
-            return file.read(BLOCK_BYTES) + self._rest_of_line(file)
+            return file.read(BLOCK_BYTES) + file.readline(MAX_LINE_BYTES + 1)
         start = file.tell()  # finding the end first saves a copy
         file.seek(start + BLOCK_BYTES)
-        size = BLOCK_BYTES + len(self._rest_of_line(file))
+        size = BLOCK_BYTES + len(file.readline(MAX_LINE_BYTES + 1))
         file.seek(start)
         return file.read(size)
 
-    def _rest_of_line(self, file: IO[bytes]) -> bytes:
-        rest = file.readline(MAX_LINE_BYTES + 1)
-        if len(rest) > MAX_LINE_BYTES:
-            raise self.refuse_long_line()
-        return rest
+    def _check_line_lengths(self, block: bytes) -> None:
+        start = 0
+        while len(block) - start > MAX_LINE_BYTES:
+            if not (start := block.rfind(b"\n", start, start + MAX_LINE_BYTES + 1) + 1):
+                raise self.refuse_long_line()
 
     def _read_start(self) -> bytes:
         with self.open() as file:

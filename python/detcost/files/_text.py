@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import accumulate, islice
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from . import _words as words
@@ -166,27 +167,40 @@ class TextTable(Table):
         return frame.collect()
 
     def _parse(self, block: bytes, index: int) -> pl.DataFrame:
-        frame = self._parse_at_once(block)
+        frame = self._parse_at_once(block, self._schema)
         if frame is None:
             frame = self._parse_after_tidying(block, index)
-        may_have_padding = b"\xc2" in block or (self.dialect.separator != BLANKS and b" " in block)
-        if may_have_padding or b'"' in block:
-            frame = frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
-        return frame
+        text = pl.col(pl.String)
+        if self._may_have_padding(block):
+            frame = frame.with_columns(text.str.strip_chars())
+        elif b'"' not in block:
+            return frame
+        return frame.with_columns(pl.when(text != "").then(text))
 
-    def _parse_at_once(self, block: bytes) -> pl.DataFrame | None:
+    def _may_have_padding(self, block: bytes) -> bool:
+        """Spaces around fields, or the no-break spaces that come with pasted text."""
+        return b"\xc2" in block or (self.dialect.separator != BLANKS and b" " in block)
+
+    def split_plainly(self, block: bytes) -> pl.DataFrame | None:
+        """The fields as text, if joining them with the separator gives the block again."""
+        if b'"' in block or self._may_have_padding(block):
+            return None
+        frame = self._parse_at_once(block, dict.fromkeys(self._schema, pl.String))
+        return None if frame is None or any(frame.null_count().row(0)) else frame
+
+    def _parse_at_once(self, block: bytes, schema: dict[str, Any]) -> pl.DataFrame | None:
         separator = self.dialect.separator
         # A search for one byte is many times faster than a search for two.
         if (
-            (block.startswith(b"x") and block[1:2] in b"^\x01")
-            or (b"#" in block and re.search(rb'(?m)^[ \t"]*#', block))
+            block.startswith((b"x^", b"x\x01"))
+            or (b"#" in block and (block.startswith(b"#") or re.search(rb'[\n \t"]#', block)))
             or (b"\xef" in block and BOM.encode() in block)
             or (separator == BLANKS and b"\t" in block)
-            or (b'"' in block and b' "' in block and separator != BLANKS)
+            or (separator != BLANKS and b'"' in block and b" " in block and b' "' in block)
         ):
             return None
         try:
-            frame = self._read_csv(block, self._schema)
+            frame = self._read_csv(block, schema)
         except pl.exceptions.PolarsError:
             return None
         nulls = frame.null_count().row(0)
@@ -231,7 +245,9 @@ class TextTable(Table):
             schema=schema,
             quote_char='"' if has_quotes else None,
         )
-        if has_quotes and len(frame) + has_header != data.count(b"\n"):
+        if has_quotes and len(frame) + has_header != np.count_nonzero(
+            np.frombuffer(data, "u1") == 10
+        ):
             raise pl.exceptions.ComputeError("a quoted field spans lines")
         return frame
 

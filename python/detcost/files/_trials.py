@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from .._base.arrays import Floats
+from ._table import map_blocks, row_spans
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +48,9 @@ class Trials:
     n_repeated: int = 0
     notes: tuple[str, ...] = field(default=(), repr=False)
 
-    def groups(self, *conditions: str) -> tuple[NDArray[np.uint32], list[tuple[str, ...]]]:
+    def groups(
+        self, *conditions: str
+    ) -> tuple[NDArray[np.unsignedinteger[Any]], list[tuple[str, ...]]]:
         """Number the combinations of values that some conditions take.
 
         Parameters
@@ -61,9 +65,26 @@ class Trials:
         values : list of tuple of str
             The combinations that occur, sorted, with numbers in numeric order.
         """
-        frame = pl.DataFrame({str(i): self.conditions[name] for i, name in enumerate(conditions)})
-        order = [pl.col(c).cast(pl.Float64, strict=False) for c in frame.columns]
-        keys = [key for pair in zip(order, map(pl.col, frame.columns), strict=True) for key in pair]
-        values = frame.unique().sort(keys, nulls_last=True)
-        codes = frame.join(values.with_row_index("code"), on=frame.columns, maintain_order="left")
-        return codes["code"].to_numpy(), values.rows()
+        numbered = [number_values(self.conditions[name]) for name in conditions]
+        if len(numbered) == 1:
+            return numbered[0][0], [(value,) for value in numbered[0][1]]
+        codes = pl.DataFrame([codes for codes, _ in numbered], orient="col")
+        cells = codes.unique().sort(pl.all())
+        joined = codes.join(cells.with_row_index("cell"), on=codes.columns, maintain_order="left")
+        values = [names.gather(cell) for (_, names), cell in zip(numbered, cells, strict=True)]
+        return joined["cell"].to_numpy(), list(zip(*values, strict=True))
+
+
+def number_values(text: pl.Series) -> tuple[NDArray[np.unsignedinteger[Any]], pl.Series]:
+    """Each value's place among the different values, and those, sorted."""
+    spans = row_spans(len(text))
+    values = pl.concat(map_blocks(lambda rows: text[rows].unique(), spans)).unique().sort()
+    values = (
+        values.to_frame()
+        .sort(values.cast(pl.Float64, strict=False), nulls_last=True, maintain_order=True)
+        .to_series()
+    )
+    enum = pl.Enum(values)
+    return pl.concat(
+        map_blocks(lambda rows: text[rows].cast(enum), spans)
+    ).to_physical().to_numpy(), values
