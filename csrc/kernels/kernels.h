@@ -2,10 +2,12 @@
 #ifndef DETCOST_KERNELS_H
 #define DETCOST_KERNELS_H
 
+#include "kernels/scan.h"
 #include "models/kernels.h"
 
 struct kernels {
     const char *name;
+    const struct scan_kernels *scan;
     const struct model_kernels *models;
 };
 

@@ -1,0 +1,82 @@
+/* The one-call forms: the engine, driven on one thread. */
+#include "detcost/engine.h"
+
+static int run_pass(detcost_engine *engine, const detcost_plan *plan, const detcost_trials *sets,
+                    size_t n_sets) {
+    detcost_tally *tally = NULL;
+    int status = detcost_tally_alloc(plan, &tally);
+    for (size_t i = 0; i < n_sets && !status; i++)
+        status = detcost_tally_add(tally, &sets[i]);
+    status = status ? status : detcost_engine_advance(engine, tally);
+    detcost_tally_free(tally);
+    return status;
+}
+
+int detcost_evaluate(const detcost_trials *sets, size_t n_sets, const detcost_query *query,
+                     detcost_result **result) {
+    if (result)
+        *result = NULL;
+    if (!result || !query || (n_sets && !sets))
+        return DETCOST_EINVAL;
+    size_t n_trials = 0;
+    for (size_t i = 0; i < n_sets; i++)
+        n_trials += sets[i].length;
+    detcost_query sized = *query;
+    sized.max_kept = query->max_kept ? query->max_kept : detcost_max_kept_in_memory(n_trials);
+
+    detcost_engine *engine = NULL;
+    int status = detcost_engine_alloc(&sized, &engine);
+    for (size_t i = 0; i < n_sets && !status; i++)
+        status = detcost_engine_sample(engine, &sets[i], 1);
+    const detcost_plan *plan;
+    while (!status && !(status = detcost_engine_plan(engine, &plan)) && plan)
+        status = run_pass(engine, plan, sets, n_sets);
+    status = status ? status : detcost_engine_result(engine, result);
+    detcost_engine_free(engine);
+    return status;
+}
+
+static int one_figure(const double *tar, ptrdiff_t tar_stride, size_t n_tar, const double *non,
+                      ptrdiff_t non_stride, size_t n_non, unsigned want, const double *prior,
+                      double *figure) {
+    if (!figure)
+        return DETCOST_EINVAL;
+    const detcost_trials sets[] = {
+        {.scores = tar, .stride = tar_stride, .length = n_tar, .are_targets = true},
+        {.scores = non, .stride = non_stride, .length = n_non},
+    };
+    const detcost_query query = {.want = want, .priors = prior, .n_priors = prior ? 1 : 0};
+    detcost_result *result;
+    int status = detcost_evaluate(sets, 2, &query, &result);
+    if (!status)
+        *figure = want == DETCOST_WANT_HULL_EER  ? result->eer[DETCOST_EER_HULL]
+                  : want == DETCOST_WANT_PRBEP   ? result->prbep
+                  : want == DETCOST_WANT_MIN_DCF ? result->min_dcf[0]
+                                                 : result->act_dcf[0];
+    detcost_result_free(result);
+    return status;
+}
+
+int detcost_eer(const double *tar, ptrdiff_t tar_stride, size_t n_tar, const double *non,
+                ptrdiff_t non_stride, size_t n_non, double *eer) {
+    return one_figure(tar, tar_stride, n_tar, non, non_stride, n_non, DETCOST_WANT_HULL_EER, NULL,
+                      eer);
+}
+
+int detcost_prbep(const double *tar, ptrdiff_t tar_stride, size_t n_tar, const double *non,
+                  ptrdiff_t non_stride, size_t n_non, double *prbep) {
+    return one_figure(tar, tar_stride, n_tar, non, non_stride, n_non, DETCOST_WANT_PRBEP, NULL,
+                      prbep);
+}
+
+int detcost_min_dcf(const double *tar, ptrdiff_t tar_stride, size_t n_tar, const double *non,
+                    ptrdiff_t non_stride, size_t n_non, double prior, double *min_dcf) {
+    return one_figure(tar, tar_stride, n_tar, non, non_stride, n_non, DETCOST_WANT_MIN_DCF, &prior,
+                      min_dcf);
+}
+
+int detcost_act_dcf(const double *tar, ptrdiff_t tar_stride, size_t n_tar, const double *non,
+                    ptrdiff_t non_stride, size_t n_non, double prior, double *act_dcf) {
+    return one_figure(tar, tar_stride, n_tar, non, non_stride, n_non, DETCOST_WANT_ACT_DCF, &prior,
+                      act_dcf);
+}

@@ -1,0 +1,52 @@
+/* The grid: a non-decreasing map from score to bin. Any such map gives the exact result.
+ *
+ * A score in [low, high] has a position: its key, with the many octaves between -gap and gap
+ * squeezed into one value, counted from `low`. Equal stretches of position are segments, and each
+ * segment is cut into its own number of equal bins. Bin 0 holds the scores below `low`, and the
+ * last bin those above `high`. */
+#ifndef DETCOST_ENGINE_GRID_H
+#define DETCOST_ENGINE_GRID_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define MAX_SEGMENTS 4096
+#define MAX_BINS (UINT32_C(1) << 24)
+
+struct segment {
+    uint32_t offset, shift; /* bin = offset + (position >> shift), modulo 2^32 */
+};
+
+struct grid {
+    double low, high, gap;
+    uint64_t origin; /* the squeezed key of `low` */
+    uint64_t span;   /* the position of `high` */
+    unsigned segment_shift;
+    size_t n_segments, n_bins;
+    struct segment *segments;
+};
+
+/* Lay out at most max_segments >= 2 segments. The caller then sets each one's shift, to at most
+ * segment_shift, and numbers the bins, which fails with ELIMIT if they are too many. */
+int detcost_grid_init(struct grid *grid, double low, double high, double gap, size_t max_segments);
+int detcost_grid_number_bins(struct grid *grid);
+
+/* A score outside [low, high] gets the position of the nearer end. */
+uint64_t detcost_grid_position(const struct grid *grid, double score);
+
+/* The lowest key at a position, up to the span. */
+uint64_t detcost_grid_lowest_key(const struct grid *grid, uint64_t position);
+
+static inline uint32_t bin_at(const struct segment *segments, unsigned segment_shift,
+                              uint64_t position) {
+    const struct segment *segment = &segments[position >> segment_shift];
+    return segment->offset + (uint32_t)(position >> segment->shift);
+}
+
+/* The last position of a segment. */
+static inline uint64_t segment_end(const struct grid *grid, size_t segment) {
+    return segment + 1 < grid->n_segments ? ((uint64_t)(segment + 1) << grid->segment_shift) - 1
+                                          : grid->span;
+}
+
+#endif

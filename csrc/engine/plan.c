@@ -1,0 +1,77 @@
+#include <stdlib.h>
+
+#include "engine/key.h"
+#include "engine/plan.h"
+
+static int index_ranges(detcost_plan *plan) {
+    const struct grid *grid = &plan->grid;
+    size_t n_words = grid->n_bins / 64 + 1, word = 0;
+    free(plan->open_bins);
+    free(plan->first_range);
+    plan->open_bins = calloc(n_words, sizeof *plan->open_bins);
+    plan->first_range = calloc(n_words + 1, sizeof *plan->first_range);
+    if (!plan->open_bins || !plan->first_range)
+        return DETCOST_ENOMEM;
+
+    plan->n_bins = 0;
+    for (size_t i = 0; i < plan->n_ranges; i++) {
+        struct range *range = &plan->ranges[i];
+        if (bins_in_range(range) > MAX_BINS - plan->n_bins)
+            return DETCOST_ELIMIT;
+        range->first_bin = (uint32_t)plan->n_bins;
+        plan->n_bins += bins_in_range(range);
+
+        uint64_t position = detcost_grid_position(grid, score_of(range->low));
+        uint32_t bin = bin_at(grid->segments, grid->segment_shift, position);
+        plan->open_bins[bin >> 6] |= UINT64_C(1) << (bin & 63);
+        while (word < bin >> 6)
+            plan->first_range[++word] = (uint32_t)i;
+    }
+    while (word < n_words)
+        plan->first_range[++word] = (uint32_t)plan->n_ranges;
+    plan->low = score_of(plan->ranges[0].low);
+    plan->high = score_of(plan->ranges[plan->n_ranges - 1].high);
+    return DETCOST_SUCCESS;
+}
+
+static uint64_t fingerprint(const detcost_plan *plan) {
+    const struct grid *grid = &plan->grid;
+    uint64_t hash = scramble(plan->n_kept << 3 | (uint64_t)plan->negate << 2 |
+                             (uint64_t)plan->sum_losses << 1 | plan->checksum);
+    double numbers[] = {grid->low, grid->high, grid->gap, plan->max_weight[0], plan->max_weight[1]};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        hash = scramble(hash + bits_of(numbers[i]));
+    for (size_t i = 0; i < grid->n_segments; i++)
+        hash = hash * 67 + grid->segments[i].shift;
+    for (size_t i = 0; i < plan->n_ranges; i++)
+        hash = hash * 67 + scramble(plan->ranges[i].low) + plan->ranges[i].high +
+               plan->ranges[i].shift;
+    return hash;
+}
+
+int detcost_plan_finish(detcost_plan *plan) {
+    plan->fingerprint = fingerprint(plan);
+    if (plan->n_ranges)
+        return index_ranges(plan);
+    plan->n_bins = plan->grid.n_bins;
+    plan->low = plan->grid.low;
+    plan->high = plan->grid.high;
+    return DETCOST_SUCCESS;
+}
+
+void detcost_plan_release(detcost_plan *plan) {
+    free(plan->grid.segments);
+    free(plan->ranges);
+    free(plan->open_bins);
+    free(plan->first_range);
+}
+
+void detcost_plan_free(detcost_plan *plan) {
+    if (plan)
+        detcost_plan_release(plan);
+    free(plan);
+}
+
+size_t detcost_plan_bins(const detcost_plan *plan) {
+    return plan ? plan->n_bins : 0;
+}

@@ -1,0 +1,58 @@
+/* The plan of one pass. The first pass counts every score into the bins of the grid. A later one
+ * looks only at some ranges of keys, counts them into finer bins, and may keep their scores. */
+#ifndef DETCOST_ENGINE_PLAN_H
+#define DETCOST_ENGINE_PLAN_H
+
+#include "detcost/engine.h"
+#include "engine/grid.h"
+
+/* Ranges ascend without overlap, and each lies within one bin of the grid. */
+struct range {
+    uint64_t low, high;
+    uint32_t first_bin, shift; /* bin = first_bin + ((key - low) >> shift) */
+};
+
+struct detcost_plan {
+    struct grid grid;
+    bool negate, sum_losses, checksum;
+    double max_weight[2];
+    size_t n_ranges; /* 0 in the first pass */
+    struct range *ranges;
+    uint64_t n_kept; /* how many scores the ranges hold, if the pass keeps them; otherwise 0 */
+
+    /* The rest follows from the above. */
+    size_t n_bins;
+    double low, high;      /* scores outside these have no bin of their own */
+    uint64_t *open_bins;   /* a bit for each bin of the grid that holds a range */
+    uint32_t *first_range; /* for each word of those bits, and one more */
+    uint64_t fingerprint;  /* tells the tallies of this plan from those of others */
+};
+
+/* Work out what follows from the grid and the ranges. */
+int detcost_plan_finish(detcost_plan *plan);
+void detcost_plan_release(detcost_plan *plan);
+
+static inline bool plan_is_weighted(const detcost_plan *plan) {
+    return plan->max_weight[0] > 0 || plan->max_weight[1] > 0;
+}
+
+static inline uint64_t bins_in_range(const struct range *range) {
+    return ((range->high - range->low) >> range->shift) + 1;
+}
+
+/* The range that holds a key of an open bin of the grid, or NULL. */
+static inline const struct range *find_range(const detcost_plan *plan, uint32_t grid_bin,
+                                             uint64_t key) {
+    /* Each earlier open bin has at least one range, and in the second pass exactly one. */
+    uint64_t earlier = plan->open_bins[grid_bin >> 6] & ((UINT64_C(1) << (grid_bin & 63)) - 1);
+    const struct range *range =
+        plan->ranges + plan->first_range[grid_bin >> 6] + __builtin_popcountll(earlier);
+    if (key > range->high) {
+        size_t n = (size_t)(plan->ranges + plan->first_range[(grid_bin >> 6) + 1] - range);
+        for (; n > 1; n -= n / 2)
+            range += range[n / 2].low <= key ? n / 2 : 0;
+    }
+    return key >= range->low && key <= range->high ? range : NULL;
+}
+
+#endif

@@ -1,0 +1,56 @@
+/* Arithmetic on curves of error rates, and on scores that are already in order. */
+#ifndef DETCOST_CURVES_H
+#define DETCOST_CURVES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "status.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* dcf[k * n + i] = priors[k] * p_miss[i] + (1 - priors[k]) * p_fa[i], divided by
+ * min(priors[k], 1 - priors[k]) if `normalize`. EDOM for a prior outside (0, 1). */
+DETCOST_CHECKED int detcost_curve_dcf(const double *p_miss, const double *p_fa, size_t n,
+                                      const double *priors, size_t n_priors, bool normalize,
+                                      double *dcf);
+
+/* For each prior, the least cost on a curve of n > 0 points, and the first point that has it. */
+DETCOST_CHECKED int detcost_curve_min_dcf(const double *p_miss, const double *p_fa, size_t n,
+                                          const double *priors, size_t n_priors, bool normalize,
+                                          double *min_dcf, uint64_t *index);
+
+/* Where the lines through the points cross miss = fa: of a hull the EER, or in counts the PRBEP.
+ * EDOM unless `miss` never falls, `fa` never rises, both are finite and they cross. */
+DETCOST_CHECKED int detcost_curve_eer(const double *miss, const double *fa, size_t n, double *eer);
+
+/* The empirical ROC of ascending scores: (0, 1), then a point above each distinct score.
+ * The outputs need room for n_tar + n_non + 1 points. */
+DETCOST_CHECKED int detcost_sorted_roc(const double *tar, size_t n_tar, const double *non,
+                                       size_t n_non, double *p_miss, double *p_fa,
+                                       size_t *n_points);
+
+/* For each of the ascending `scores`, how many of the ascending `others` lie below it, and how
+ * many do not lie above it. */
+DETCOST_API void detcost_sorted_ranks(const double *scores, size_t n, const double *others,
+                                      size_t n_others, uint64_t *below, uint64_t *not_above);
+
+/* out[i] = levels[j], where j of the n_edges ascending `edges` are at or below scores[i].
+ * ENAN if a score is NaN. */
+DETCOST_CHECKED int detcost_step_function(const double *edges, const double *levels, size_t n_edges,
+                                          const double *scores, ptrdiff_t stride, size_t n,
+                                          double *out);
+
+/* The non-decreasing least-squares fit of sums[i] / sizes[i], as pools of adjacent values with
+ * rising heights. NULL `sizes` are ones. The outputs need room for n pools. ENAN if a value, or
+ * the sum of a pool, is not finite. */
+DETCOST_CHECKED int detcost_pav(const double *sums, const double *sizes, size_t n, uint64_t *widths,
+                                double *heights, size_t *n_pools);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,13 @@
+/* The whole library. */
+#ifndef DETCOST_H
+#define DETCOST_H
+
+#include "curves.h"
+#include "engine.h"
+#include "evaluate.h"
+#include "fisher.h"
+#include "fusion.h"
+#include "library.h"
+#include "logistic.h"
+
+#endif

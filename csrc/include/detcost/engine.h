@@ -1,0 +1,75 @@
+/* detcost_evaluate taken apart, for callers who bring their own threads, files or machines.
+ *
+ *     detcost_engine_alloc(&query, &engine);
+ *     detcost_engine_sample(engine, &some_trials, 1);          optional: it only buys speed
+ *     while (detcost_engine_plan(engine, &plan) == 0 && plan) {
+ *         detcost_tally_alloc(plan, &tally);                   one for each thread
+ *         detcost_tally_add(tally, &trials);                   every trial once, in any order
+ *         detcost_tally_merge(tally, other);
+ *         detcost_engine_advance(engine, tally);
+ *         detcost_tally_free(tally);
+ *     }
+ *     detcost_engine_result(engine, &result);
+ *
+ * A plan is read-only, so threads share it. An engine or a tally serves one thread at a time, and
+ * after a failure it can only be freed. Every _free accepts NULL. */
+#ifndef DETCOST_ENGINE_H
+#define DETCOST_ENGINE_H
+
+#include "evaluate.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct detcost_engine detcost_engine;
+typedef struct detcost_plan detcost_plan;
+typedef struct detcost_tally detcost_tally;
+
+/* The engine copies the query and its arrays. */
+DETCOST_CHECKED int detcost_engine_alloc(const detcost_query *query, detcost_engine **engine);
+DETCOST_API void detcost_engine_free(detcost_engine *engine);
+
+/* The max_kept with which even the worst list of this size needs only a fixed number of passes.
+ * The default is a constant instead, which bounds memory. */
+DETCOST_API size_t detcost_max_kept_in_memory(size_t n_trials);
+
+/* Before the first plan, draw a few of `trials`, each of which stands for `scale` in the list. */
+DETCOST_CHECKED int detcost_engine_sample(detcost_engine *engine, const detcost_trials *trials,
+                                          double scale);
+
+/* The plan of the next pass, or NULL when none is needed. It lasts until the engine advances. */
+DETCOST_CHECKED int detcost_engine_plan(detcost_engine *engine, const detcost_plan **plan);
+
+/* End a pass. ECHANGED if the tally disagrees with the earlier passes. */
+DETCOST_CHECKED int detcost_engine_advance(detcost_engine *engine, const detcost_tally *tally);
+
+DETCOST_CHECKED int detcost_engine_result(const detcost_engine *engine, detcost_result **result);
+
+/* The trials of each class that the first pass counted, even if it then failed with ETOOFEW. */
+DETCOST_API uint64_t detcost_engine_count(const detcost_engine *engine, bool targets);
+
+/* What a tally costs to allocate and merge grows with this; use it to limit the threads. */
+DETCOST_API size_t detcost_plan_bins(const detcost_plan *plan);
+
+DETCOST_CHECKED int detcost_tally_alloc(const detcost_plan *plan, detcost_tally **tally);
+DETCOST_API void detcost_tally_free(detcost_tally *tally);
+DETCOST_CHECKED int detcost_tally_add(detcost_tally *tally, const detcost_trials *trials);
+
+/* Move what `from` holds into `into`. Afterwards `from` can only be freed. */
+DETCOST_CHECKED int detcost_tally_merge(detcost_tally *into, detcost_tally *from);
+
+/* Plans and tallies as bytes, for another process that runs the same version of the library.
+ * Free the bytes with detcost_bytes_free. Reading fails with EFORMAT on bytes that make no sense,
+ * and detcost_tally_read adds what it reads to what the tally holds. */
+DETCOST_CHECKED int detcost_plan_write(const detcost_plan *plan, uint8_t **bytes, size_t *size);
+DETCOST_CHECKED int detcost_plan_read(const uint8_t *bytes, size_t size, detcost_plan **plan);
+DETCOST_API void detcost_plan_free(detcost_plan *plan); /* only for a plan that was read */
+DETCOST_CHECKED int detcost_tally_write(const detcost_tally *tally, uint8_t **bytes, size_t *size);
+DETCOST_CHECKED int detcost_tally_read(detcost_tally *tally, const uint8_t *bytes, size_t size);
+DETCOST_API void detcost_bytes_free(uint8_t *bytes);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

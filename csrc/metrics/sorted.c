@@ -1,0 +1,78 @@
+/* What needs the whole order of the scores. The caller sorts. */
+#include <math.h>
+
+#include "detcost/curves.h"
+
+int detcost_sorted_roc(const double *tar, size_t n_tar, const double *non, size_t n_non,
+                       double *p_miss, double *p_fa, size_t *n_points) {
+    if (!n_tar || !n_non)
+        return DETCOST_ETOOFEW;
+    if (!tar || !non || !p_miss || !p_fa || !n_points)
+        return DETCOST_EINVAL;
+    /* Every trial writes the point below it, and a tie with the trial before is overwritten. */
+    size_t t = 0, u = 0, n = 0;
+    double previous = NAN;
+    while (t < n_tar || u < n_non) {
+        double target = t < n_tar ? tar[t] : INFINITY, nontarget = u < n_non ? non[u] : INFINITY;
+        bool take_target = (u == n_non) | (target < nontarget);
+        double score = target < nontarget ? target : nontarget;
+        p_miss[n] = (double)(int64_t)t / (double)n_tar;
+        p_fa[n] = (double)(int64_t)(n_non - u) / (double)n_non;
+        n += score != previous;
+        previous = score;
+        t += take_target;
+        u += !take_target;
+    }
+    p_miss[n] = 1;
+    p_fa[n] = 0;
+    *n_points = n + 1;
+    return DETCOST_SUCCESS;
+}
+
+/* Four comparisons at a time, since branches on interleaved classes cannot be predicted. */
+static size_t skip_below(const double *others, size_t n, size_t at, double score) {
+    for (size_t step = 4; step == 4 && at + 4 <= n; at += step)
+        step = (size_t)(others[at] < score) + (others[at + 1] < score) + (others[at + 2] < score) +
+               (others[at + 3] < score);
+    while (at + 4 > n && at < n && others[at] < score)
+        at++;
+    return at;
+}
+
+void detcost_sorted_ranks(const double *scores, size_t n, const double *others, size_t n_others,
+                          uint64_t *below, uint64_t *not_above) {
+    size_t lower = 0, upper = 0;
+    for (size_t i = 0; i < n; i++) {
+        lower = skip_below(others, n_others, lower, scores[i]);
+        upper = upper > lower ? upper : lower;
+        while (upper < n_others && others[upper] == scores[i])
+            upper++;
+        below[i] = lower;
+        not_above[i] = upper;
+    }
+}
+
+#define SEARCHES_AT_ONCE 8
+
+int detcost_step_function(const double *edges, const double *levels, size_t n_edges,
+                          const double *scores, ptrdiff_t stride, size_t n, double *out) {
+    if (!levels || (n_edges && !edges) || (n && !(scores && out)))
+        return DETCOST_EINVAL;
+    bool nan_seen = false;
+    /* Several searches advance together, so that they hide one another's latency. */
+    for (size_t start = 0; start < n; start += SEARCHES_AT_ONCE) {
+        size_t last = n - start < SEARCHES_AT_ONCE ? n - start - 1 : SEARCHES_AT_ONCE - 1;
+        double score[SEARCHES_AT_ONCE];
+        size_t level[SEARCHES_AT_ONCE] = {0};
+        for (size_t j = 0; j < SEARCHES_AT_ONCE; j++) {
+            score[j] = scores[(ptrdiff_t)(start + (j < last ? j : last)) * stride];
+            nan_seen |= isnan(score[j]);
+        }
+        for (size_t left = n_edges + 1; left > 1; left -= left / 2)
+            for (size_t j = 0; j < SEARCHES_AT_ONCE; j++)
+                level[j] += left / 2 & -(size_t)(edges[level[j] + left / 2 - 1] <= score[j]);
+        for (size_t j = 0; j <= last; j++)
+            out[start + j] = levels[level[j]];
+    }
+    return nan_seen ? DETCOST_ENAN : DETCOST_SUCCESS;
+}
