@@ -1,7 +1,57 @@
-"""Exact, fast scoring for detection systems."""
+"""Exact, fast scoring for detection systems.
 
+Start with `evaluate`, or with `fast_eval_dcf_eer` if you come from hyperion.
+"""
+
+from . import _models, _resampling
 from ._binding.calls import kernel_name, version
+from ._binding.engine import EER_RULES
+from ._engine.stream import Chunk
+from ._metrics.dcf import (
+    compute_act_dcf,
+    compute_dcf,
+    compute_min_dcf,
+    fast_eval_dcf_eer,
+    fast_eval_equalized_dcf_eer,
+)
+from ._metrics.evaluate import evaluate, partition_weights
+from ._metrics.evaluation import Evaluation, OperatingPoint
+from ._metrics.hull import Curve, Hull
+from ._metrics.llrs import compute_cllr, compute_min_cllr, opt_loglr, pavx
+from ._metrics.priors import effective_prior
+from ._metrics.roc import compute_eer, compute_prbep, compute_roc, compute_rocch, rocch2eer
+from ._metrics.scale import evaluate_pairs, evaluate_stream
 from ._models import *  # noqa: F403
+from ._resampling import *  # noqa: F403
 
 __version__ = version()
-__all__ = ["kernel_name"]
+__all__ = [
+    "EER_RULES",
+    "Chunk",
+    "Curve",
+    "Evaluation",
+    "Hull",
+    "OperatingPoint",
+    "compute_act_dcf",
+    "compute_cllr",
+    "compute_dcf",
+    "compute_eer",
+    "compute_min_cllr",
+    "compute_min_dcf",
+    "compute_prbep",
+    "compute_roc",
+    "compute_rocch",
+    "effective_prior",
+    "evaluate",
+    "evaluate_pairs",
+    "evaluate_stream",
+    "fast_eval_dcf_eer",
+    "fast_eval_equalized_dcf_eer",
+    "kernel_name",
+    "opt_loglr",
+    "partition_weights",
+    "pavx",
+    "rocch2eer",
+]
+__all__ += _models.__all__
+__all__ += _resampling.__all__

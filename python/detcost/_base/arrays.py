@@ -9,6 +9,7 @@ Doubles: TypeAlias = NDArray[np.float64]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 
 _READ_IN_PLACE = (np.dtype(np.float64), np.dtype(np.float32))
+_ID_KINDS = {**dict.fromkeys("biuf", "i"), **dict.fromkeys("UST", "U")}
 
 
 def is_dask(values: object) -> bool:
@@ -85,3 +86,33 @@ def as_labels(values: Any, name: str = "labels") -> NDArray[np.bool_]:
 
 def _count(truths: NDArray[np.bool_]) -> int:
     return int(np.count_nonzero(np.ma.filled(truths, False)))
+
+
+def group_numbers(columns: dict[str, Any]) -> list[NDArray[np.intp]]:
+    """Number the distinct ids of some named columns from 0, in sorted order, the same in each."""
+    arrays = {name: as_array(ids, name) for name, ids in columns.items()}
+    for name, array in arrays.items():
+        if array.ndim != 1:
+            raise ValueError(f"{name} must be one-dimensional, not of shape {array.shape}")
+        if np.ma.is_masked(array) or (array.dtype.kind == "f" and np.isnan(array).any()):
+            raise ValueError(f"{name} has missing entries")
+    names = " and ".join(arrays)
+    if {"i", "U"} <= {_ID_KINDS.get(array.dtype.kind) for array in arrays.values() if array.size}:
+        raise TypeError(f"{names} must all be numbers or all be text")
+    ids = np.concatenate(list(arrays.values()))
+    numbers: NDArray[np.intp]
+    if ids.dtype.kind in "iu" and ids.size and ids.min() >= 0 and ids.max() <= len(ids):
+        # Small integers need no sort.
+        present = np.zeros(int(ids.max()) + 1, bool)
+        present[ids] = True
+        numbers = (np.cumsum(present) - 1)[ids]
+    elif ids.dtype.kind in "OUST":
+        texts = ids.tolist()
+        try:
+            number_of = {id_: number for number, id_ in enumerate(sorted(set(texts)))}
+        except TypeError:
+            raise TypeError(f"{names} must all be numbers or all be text, none missing") from None
+        numbers = np.fromiter(map(number_of.__getitem__, texts), np.intp, len(texts))
+    else:
+        numbers = np.unique(ids, return_inverse=True)[1]
+    return np.split(numbers, np.cumsum([len(array) for array in arrays.values()])[:-1])

@@ -13,10 +13,12 @@ def row_blocks(array: Any) -> list[Any]:
     return list(array.to_delayed().ravel())
 
 
-def merge_in_tree(parts: Sequence[Any], merge: Callable[..., Any]) -> Any:
-    """Reduce delayed `parts`, in order, with ``merge(*results)``, and compute the root."""
+def merge_in_tree(parts: Sequence[Any], merge: Callable[..., Any], *shared: Any) -> Any:
+    """Reduce delayed `parts`, in order, with ``merge(*shared, *results)``, and compute the root."""
     from dask.delayed import delayed
 
     while len(parts) > 1:
-        parts = [delayed(merge)(*parts[i : i + FAN_IN]) for i in range(0, len(parts), FAN_IN)]
+        parts = [
+            delayed(merge)(*shared, *parts[i : i + FAN_IN]) for i in range(0, len(parts), FAN_IN)
+        ]
     return parts[0].compute()

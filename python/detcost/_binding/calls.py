@@ -18,10 +18,10 @@ _BUFFER_TYPES = {dtype: ffi.typeof(f"{name}[]") for dtype, name in _C_TYPES.item
 _POINTER_TYPES = {dtype: ffi.typeof(f"{name} *") for dtype, name in _C_TYPES.items()}
 
 
-def check(status: int) -> None:
+def check(status: int, error: type[Exception] = ValueError) -> None:
     """Raise the exception that stands for a status code, if any does."""
     if status:
-        error = MemoryError if status == lib.DETCOST_ENOMEM else ValueError
+        error = MemoryError if status == lib.DETCOST_ENOMEM else error
         raise error(ffi.string(lib.detcost_strerror(status)).decode())
 
 

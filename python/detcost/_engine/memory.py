@@ -1,0 +1,130 @@
+"""Trials in arrays or memory maps."""
+
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from .._binding import engine as native
+from .._binding.engine import Answers, EmptyClassError, Engine, Plan, Query, Tally, Trials
+from .driver import Report, Source, Tallies
+from .parts import Part, describe_nans, pieces
+
+# Empirical. Pieces are powers of two, so that sums of losses round alike on any number of threads.
+_ONE_CALL_LIMIT = 300_000
+_SMALLEST_PIECE, _LARGEST_PIECE = 1 << 16, 1 << 20
+_PIECES_WANTED = 16
+_MOST_CONVERTED_FOR_A_SAMPLE = 1 << 16
+
+
+def add_parts(tallies: Tallies, parts: Sequence[Part], advance: Callable[[int], object]) -> None:
+    """Add the parts on all cores, and tell `advance` the size of each piece done."""
+    size = sum(len(part.scores) for part in parts)
+    piece = min(
+        max(1 << (size // _PIECES_WANTED).bit_length() >> 1, _SMALLEST_PIECE), _LARGEST_PIECE
+    )
+
+    def add(tally: Tally, item: tuple[Part, int, int]) -> None:
+        part, start, stop = item
+        tally.add(part.trials(start, stop))
+        advance(stop - start)
+
+    tallies.add(add, pieces(parts, piece), size)
+
+
+class Counter:
+    """Turns amounts of work, from any thread, into one report at a time of the work so far."""
+
+    def __init__(self, report: Report, total: int | None) -> None:
+        self._report, self._total, self._done = report, total, 0
+        self._turn = threading.Lock()
+
+    def __call__(self, amount: int) -> None:
+        with self._turn:
+            self._done += amount
+            self._report(self._done, self._total)
+
+
+def sample_of(part: Part, most: int | None = None) -> tuple[Trials, float]:
+    """Trials to draw from, and how many each stands for. Thinned if they have to be copied."""
+    labels = part.labels
+    in_place = part.scores.dtype in (np.float32, np.float64) and part.scores.flags.aligned
+    if most is None and in_place and (isinstance(labels, bool) or labels.flags.c_contiguous):
+        return Trials(part.scores, labels), 1
+    step = len(part.scores) // (most or _MOST_CONVERTED_FOR_A_SAMPLE) | 1
+    labels = labels if isinstance(labels, bool) else labels[::step]
+    return part._replace(
+        scores=part.scores[::step].copy(), labels=labels, weights=None
+    ).trials(), step
+
+
+def describe_empty(parts: Sequence[Part], targets: bool) -> str:
+    part = next((part for part in parts if part.labels is not (not targets)), None)
+    if part is None:
+        return "none were given"
+    if not part.given.size:
+        return f"{part.name} is empty"
+    if not len(part.scores):
+        return f"all of {part.name} is masked"
+    if len(part.of_class(targets).scores):
+        return "all their weights are zero"
+    return f"no label is {'True or 1' if targets else 'False, 0 or -1'}"
+
+
+def weight_bounds(parts: Sequence[Part]) -> tuple[float, float]:
+    """The largest weight of each class, so that classes on any two scales are both exact."""
+    bounds = [0.0, 0.0]
+    for part in parts:
+        if part.weights is None:
+            continue
+        for targets in (False, True):
+            if isinstance(part.labels, bool):
+                largest = part.max_weight * (part.labels is targets)
+            else:
+                largest = float(np.max(part.weights * (part.labels == targets), initial=0))
+            bounds[targets] = max(bounds[targets], largest, np.finfo(float).smallest_subnormal)
+    return bounds[0], bounds[1]
+
+
+class InMemory(Source):
+    """If any part has weights, all have."""
+
+    def __init__(self, parts: Sequence[Part]) -> None:
+        self._parts = parts
+        self.size = sum([len(part.scores) for part in parts])
+        if self.size > native.MAX_TRIALS:
+            raise ValueError(f"{self.size} trials are more than the limit of {native.MAX_TRIALS}")
+
+    def adapt(self, query: Query) -> Query:
+        return query._replace(
+            max_weight=weight_bounds(self._parts),
+            max_kept=query.max_kept or native.max_kept_in_memory(self.size),
+        )
+
+    def in_one_call(self, query: Query) -> Answers | None:
+        if self.size < _ONE_CALL_LIMIT:
+            if self._parts and self._parts[0].weights is not None:
+                query = self.adapt(query)
+            # The driver finds out which class is empty.
+            with suppress(EmptyClassError):
+                return native.evaluate([part.trials() for part in self._parts], query)
+        return None
+
+    def sample(self, engine: Engine) -> None:
+        for part in self._parts:
+            engine.sample(*sample_of(part))
+
+    def tally(self, plan: Plan, report: Report) -> Tally:
+        tallies = Tallies(plan)
+        add_parts(tallies, self._parts, Counter(report, self.size))
+        return tallies.merged()
+
+    def describe_nans(self) -> str:
+        return describe_nans(self._parts)
+
+    def describe_empty(self, targets: bool) -> str:
+        return describe_empty(self._parts, targets)
+
+    def parts(self, purpose: str) -> Sequence[Part]:
+        return self._parts

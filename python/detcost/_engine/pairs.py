@@ -1,0 +1,175 @@
+"""The scores of all pairs of embeddings, made tile by tile and never stored."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .._base.arrays import as_floats, as_numbers, group_numbers
+from .._binding.engine import Engine, Plan, Query, Tally
+from .driver import Report, Source, Tallies
+from .memory import Counter, add_parts, sample_of
+from .parts import Column, Part, as_part
+
+Scorer: TypeAlias = Callable[[NDArray[Any], NDArray[Any]], ArrayLike]
+
+TILE = 2048
+_TILES_PER_TASK = 64
+_SAMPLE_SIDE = 1024
+# Each pass repeats the products, so memory is spent on finishing in two.
+_MAX_BINS, _MAX_KEPT = 1 << 22, 1 << 25
+
+
+@dataclass(frozen=True)
+class Side:
+    """Embeddings in the order of their identities, so that most tiles hold no target."""
+
+    vectors: NDArray[Any]
+    identities: NDArray[np.intp]
+    rows: NDArray[np.intp]  # where each one was in the user's array
+
+
+def _embeddings(values: ArrayLike, name: str, normalize: bool) -> NDArray[Any]:
+    array = as_numbers(values, name)
+    if array.ndim != 2 or np.ma.is_masked(array):
+        raise ValueError(f"{name} must be an unmasked matrix with one embedding a row")
+    if not normalize:
+        return np.asarray(array)
+    vectors = as_floats(np.asarray(array), name)
+    # Scaling by a power of two first is exact, and keeps the squares from overflowing.
+    largest = np.abs(vectors).max(axis=1, keepdims=True, initial=0)
+    if len(bad := np.flatnonzero(~(np.isfinite(largest) & (largest > 0)))):
+        raise ValueError(
+            f"{name} has {len(bad)} rows that are zero or not finite, and so have no cosine; "
+            f"the first is row {bad[0]}"
+        )
+    unit: NDArray[Any] = np.ldexp(vectors, -np.frexp(largest)[1])
+    unit /= np.sqrt(np.einsum("ij,ij->i", unit, unit, dtype=np.float64))[:, None]
+    return unit
+
+
+def sides(sets: dict[str, tuple[ArrayLike, ArrayLike]], normalize: bool) -> list[Side]:
+    """`sets` maps the prefix of two arguments' names to embeddings and identities."""
+    numbers = group_numbers({f"{prefix}identities": ids for prefix, (_, ids) in sets.items()})
+    result = []
+    for (prefix, (values, _)), identities in zip(sets.items(), numbers, strict=True):
+        vectors = _embeddings(values, f"{prefix}embeddings", normalize)
+        if len(identities) != len(vectors):
+            raise ValueError(
+                f"{prefix}identities has {len(identities)} entries for {len(vectors)} embeddings"
+            )
+        rows = np.argsort(identities, kind="stable")
+        result.append(Side(vectors[rows], identities[rows], rows))
+    widths = [side.vectors.shape[1] for side in result]
+    if normalize and widths[0] != widths[-1]:
+        raise ValueError(f"embeddings have {widths[0]} dimensions, test_embeddings {widths[-1]}")
+    return result
+
+
+def _products(left: NDArray[Any], right: NDArray[Any]) -> NDArray[Any]:
+    products: NDArray[Any] = left @ right.T
+    return products
+
+
+class Pairs(Source):
+    """Every pair of `enrol` and `test`, or without `test` every unordered pair within `enrol`."""
+
+    def __init__(self, enrol: Side, test: Side | None, score: Scorer | None, on_dask: bool) -> None:
+        self._enrol, self._test, self._one_set = enrol, test or enrol, test is None
+        self._score, self._on_dask = score or _products, on_dask
+        n_rows, n_columns = len(enrol.rows), len(self._test.rows)
+        self._size = n_rows * (n_rows - 1) // 2 if self._one_set else n_rows * n_columns
+
+    def _tiles(self) -> list[tuple[int, int]]:
+        return [
+            (row, column)
+            for row in range(0, len(self._enrol.rows), TILE)
+            for column in range(row if self._one_set else 0, len(self._test.rows), TILE)
+        ]
+
+    def _scores(self, rows: Any, columns: Any) -> NDArray[Any]:
+        left, right = self._enrol.vectors[rows], self._test.vectors[columns]
+        left.flags.writeable = right.flags.writeable = False
+        scores = as_numbers(self._score(left, right), "the result of score")
+        if scores.shape != (len(left), len(right)):
+            raise ValueError(
+                f"score returned shape {scores.shape} for {len(left)} and {len(right)} "
+                "embeddings; it must return the matrix of all their pairs"
+            )
+        return scores
+
+    def _part(self, row: int, column: int) -> Part:
+        rows, columns = slice(row, row + TILE), slice(column, column + TILE)
+        scores = self._scores(rows, columns)
+        left, right = self._enrol.identities[rows], self._test.identities[columns]
+        labels: Any = False
+        if left[0] <= right[-1] and right[0] <= left[-1]:
+            labels = left[:, None] == right
+        if self._one_set and row == column:
+            above_diagonal = ~np.tri(len(left), dtype=bool)
+            scores, labels = scores[above_diagonal], labels[above_diagonal]
+        return as_part(Column("the result of score", scores, labels))
+
+    def read(self, tiles: Sequence[tuple[int, int]]) -> Iterator[Part]:
+        return (self._part(*tile) for tile in tiles)
+
+    def adapt(self, query: Query) -> Query:
+        limits = {"max_bins": query.max_bins or _MAX_BINS, "max_kept": query.max_kept or _MAX_KEPT}
+        return super().adapt(query._replace(**limits))  # type: ignore[arg-type]
+
+    def sample(self, engine: Engine) -> None:
+        left, right = self._enrol.identities, self._test.identities
+        first, end = np.searchsorted(right, left), np.searchsorted(right, left, "right")
+        if self._one_set:
+            first = np.arange(1, len(left) + 1)
+        n_partners = end - first
+        n_targets = int(n_partners.sum())
+        if not 0 < n_targets < self._size:
+            return
+        rng, side = np.random.default_rng(0), min(_SAMPLE_SIDE, int(self._size**0.4) + 1)
+        rows, columns = rng.integers(len(left), size=side), rng.integers(len(right), size=side)
+        non = self._scores(rows, columns)[left[rows, None] != right[columns]]
+        rows = rng.choice(len(left), (16, side // 8 + 1), p=n_partners / n_targets)
+        partners = rng.integers(first[rows], end[rows])
+        tar = np.concatenate(
+            [self._scores(*pair).diagonal() for pair in zip(rows, partners, strict=True)]
+        )
+        for scores, targets, total in (tar, True, n_targets), (non, False, self._size - n_targets):
+            trials, step = sample_of(as_part(Column("the result of score", scores, targets)))
+            engine.sample(trials, step * total / max(len(scores), 1))
+
+    def tally(self, plan: Plan, report: Report) -> Tally:
+        tiles = self._tiles()
+        if self._on_dask and tiles:
+            from dask.delayed import delayed
+
+            from .on_dask import tally_on_dask
+
+            shared = delayed(self, traverse=False, pure=False)
+            step = min(_TILES_PER_TASK, len(tiles) // 16 + 1)
+            jobs = [(shared, tiles[i : i + step]) for i in range(0, len(tiles), step)]
+            return tally_on_dask(plan, Pairs.read, jobs, report)
+        tallies, advance = Tallies(plan), Counter(report, self._size)
+        for part in self.read(tiles):
+            add_parts(tallies, [part], advance)
+        return tallies.merged()
+
+    def describe_nans(self) -> str:
+        for row, column in self._tiles():
+            nans = np.isnan(self._scores(slice(row, row + TILE), slice(column, column + TILE)))
+            nans = np.triu(nans, 1) if self._one_set and row == column else nans
+            if len(found := np.argwhere(nans)):
+                first, second = (
+                    self._enrol.rows[row + found[0, 0]],
+                    self._test.rows[column + found[0, 1]],
+                )
+                pairs = f"{len(found)} or more pairs"
+                return f"score returned NaN for {pairs}, such as rows {first} and {second}"
+        return ""
+
+    def describe_empty(self, targets: bool) -> str:
+        return (
+            f"no two embeddings of a pair have {'the same' if targets else 'a different'} identity"
+        )

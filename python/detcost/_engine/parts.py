@@ -1,0 +1,144 @@
+"""Users' trials, checked once, and cut into pieces that C can read."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._base.arrays import as_floats, as_labels, as_numbers
+from .._binding.engine import Trials
+
+_SCAN_PIECE = 1 << 22
+
+
+class Column(NamedTuple):
+    """Trials as a user gave them, with the names of the arguments."""
+
+    name: str
+    scores: Any
+    labels: Any  # True or False for all the scores, or one label for each
+    weights: Any = None
+    weights_name: str = "weights"
+
+
+class Part(NamedTuple):
+    """A checked `Column`: flat and unmasked, but of any real dtype, converted piece by piece."""
+
+    name: str
+    scores: NDArray[Any]
+    labels: bool | NDArray[np.bool_]
+    weights: NDArray[Any] | None
+    max_weight: float
+    given: NDArray[Any]  # the scores with their mask and order, for the index in an error
+
+    def trials(self, start: int = 0, stop: int | None = None) -> Trials:
+        scores, labels, weights = self.scores, self.labels, self.weights
+        if not isinstance(labels, bool):
+            labels = np.ascontiguousarray(labels[start:stop])
+        if weights is not None:
+            weights = np.require(weights[start:stop], np.float64, "CA")
+        return Trials(as_floats(scores[start:stop], self.name), labels, weights)
+
+    def of_class(self, targets: bool) -> Trials:
+        """The trials of one class, as float64."""
+        scores, labels, weights = self.trials()
+        chosen: Any = slice(None if labels is targets else 0)
+        if not isinstance(labels, bool):
+            chosen = labels if targets else ~labels
+        weights = None if weights is None else weights[chosen]
+        return Trials(scores[chosen].astype(np.float64, copy=False), targets, weights)
+
+
+def as_part(column: Column) -> Part:
+    name, scores, labels, weights, weights_name = column
+    given = as_numbers(scores, name)
+    if isinstance(labels, bool) and weights is None and type(given) is np.ndarray:
+        flat = given if given.ndim == 1 else given.ravel("K")
+        return Part(name, flat, labels, None, 0, given)
+
+    arrays = {name: given}
+    if not isinstance(labels, bool):
+        arrays["labels"] = as_labels(labels)
+    if weights is not None:
+        arrays[weights_name] = as_numbers(weights, weights_name)
+    flats = aligned(arrays)
+    weights = flats.get(weights_name)
+    max_weight = 0 if weights is None else largest_weight(weights, weights_name)
+    return Part(name, flats[name], flats.get("labels", labels), weights, max_weight, given)
+
+
+def aligned(arrays: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    """Flatten arrays of one shape, without the trials that any of them masks."""
+    (first_name, first), *_ = arrays.items()
+    mask = np.ma.nomask
+    for name, array in arrays.items():
+        if array.shape != first.shape and array.squeeze().shape != first.squeeze().shape:
+            raise ValueError(f"{name} has shape {array.shape}, but {first_name} has {first.shape}")
+        if np.ma.is_masked(array):
+            mask = mask | np.ma.getmaskarray(array).reshape(-1)
+    flats = {name: np.asarray(array).reshape(-1) for name, array in arrays.items()}
+    return flats if mask is np.ma.nomask else {name: flat[~mask] for name, flat in flats.items()}
+
+
+def largest_weight(weights: NDArray[Any], name: str) -> float:
+    least, largest = float(weights.min(initial=0)), float(weights.max(initial=0))
+    if not (least >= 0 and largest < np.inf):
+        bad = np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))
+        raise ValueError(
+            f"{name} must be finite and not negative, but {len(bad)} of them are not; "
+            f"the first is {weights[bad[0]]} at index {bad[0]}"
+        )
+    return largest
+
+
+def refuse_labels_as_scores(parts: Sequence[Part], remedy: str) -> None:
+    """``(scores, labels)`` in the place of ``(tar, non)`` would give a plausible, wrong result."""
+    tar, non = parts[0].given, parts[1].given
+    kinds = tar.dtype.kind + non.dtype.kind
+    if tar.shape != non.shape or tar.size < 2 or kinds.count("f") != 1:
+        return
+    whole = non if kinds[0] == "f" else tar
+    if whole.max() == 1 and whole.min() in (0, -1):
+        raise ValueError(
+            f"the {'second' if whole is non else 'first'} array looks like labels, where scores "
+            f"are expected: {remedy}; if it does hold scores, convert it to float"
+        )
+
+
+def pieces(parts: Sequence[Part], size: int) -> Iterator[tuple[Part, int, int]]:
+    for part in parts:
+        for start in range(0, len(part.scores), size):
+            yield part, start, min(start + size, len(part.scores))
+
+
+class NaNs(NamedTuple):
+    name: str
+    number: int
+    first: int
+
+    def message(self) -> str:
+        plural = "s" * (self.number > 1)
+        return f"{self.name} has {self.number} NaN score{plural}, the first at index {self.first}"
+
+
+def find_nans(part: Part) -> NaNs | None:
+    flat, number, first = part.given.reshape(-1), 0, 0
+    for start in range(0, len(flat), _SCAN_PIECE):
+        found = np.flatnonzero(np.ma.filled(np.isnan(flat[start : start + _SCAN_PIECE]), False))
+        first = first if number or not len(found) else start + int(found[0])
+        number += len(found)
+    return NaNs(part.name, number, first) if number else None
+
+
+def describe_nans(parts: Sequence[Part]) -> str:
+    return "; ".join(nans.message() for nans in map(find_nans, parts) if nans)
+
+
+def describe_scattered_nans(findings: Iterable[NaNs | None]) -> str:
+    first, number = None, 0
+    for nans in filter(None, findings):
+        first, number = first or nans, number + nans.number
+    if first is None:
+        return ""
+    return first.message() + (f", of {number} in all" if number > first.number else "")

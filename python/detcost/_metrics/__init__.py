@@ -1,0 +1,1 @@
+"""The metrics that users call, and the objects that they return."""

@@ -1,0 +1,145 @@
+"""One call for the whole evaluation of scores that the caller holds."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._base.arrays import Doubles, as_labels, group_numbers
+from .._engine.driver import Progress, Source
+from .._engine.memory import InMemory
+from .._engine.parts import Column, refuse_labels_as_scores
+from .._engine.sources import source_of
+from .evaluation import Evaluation
+from .settings import DEFAULT_PRIORS, Settings
+
+
+def source_of_arguments(
+    tar: ArrayLike,
+    non: ArrayLike | None,
+    labels: ArrayLike | None,
+    tar_weights: ArrayLike | None,
+    non_weights: ArrayLike | None,
+    weights: ArrayLike | None,
+) -> Source:
+    if (non is None) == (labels is None):
+        raise TypeError("pass either two arrays, tar and non, or one array of scores and labels=")
+    if labels is not None:
+        if tar_weights is not None or non_weights is not None:
+            raise TypeError("with labels, pass weights=, not tar_weights= or non_weights=")
+        return source_of([Column("scores", tar, labels, weights)])
+    if weights is not None:
+        raise TypeError("with tar and non, pass tar_weights= and non_weights=, not weights=")
+    source = source_of(
+        [
+            Column("tar", tar, True, tar_weights, "tar_weights"),
+            Column("non", non, False, non_weights, "non_weights"),
+        ]
+    )
+    if isinstance(source, InMemory):
+        refuse_labels_as_scores(source.parts(""), "pass the scores and then labels=")
+    return source
+
+
+def evaluate(
+    tar: ArrayLike,
+    non: ArrayLike | None = None,
+    *,
+    labels: ArrayLike | None = None,
+    priors: ArrayLike = DEFAULT_PRIORS,
+    c_miss: float = 1,
+    c_fa: float = 1,
+    eer_rule: str = "hull",
+    lower_is_target: bool = False,
+    fa_budgets: ArrayLike = (),
+    miss_budgets: ArrayLike = (),
+    auc: bool = False,
+    det: bool = False,
+    tar_weights: ArrayLike | None = None,
+    non_weights: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
+    progress: Progress | None = None,
+) -> Evaluation:
+    """Every metric of a detection system, with thresholds that can be deployed.
+
+    Call it as ``evaluate(tar, non)`` or as ``evaluate(scores, labels=labels)``. It usually reads
+    the scores twice, and sorts only the few whose order can change an answer.
+
+    Parameters
+    ----------
+    tar, non : array_like
+        Scores of target and non-target trials, in any shape; Dask arrays too.
+    labels : array_like
+        If given, `tar` holds all the scores. True or 1 is a target; False, 0 or -1 is not.
+    priors : array_like
+        Target priors for the detection costs.
+    c_miss, c_fa : float
+        Costs of a miss and of a false alarm.
+    eer_rule : {"hull", "interpolated", "nearest-mean", "nearest-max", "kaldi"}
+        Which rule ``.eer`` reports. ``.eers`` has all five.
+    lower_is_target : bool
+        The scores are distances. Every figure is that of the negated scores, and thresholds are
+        on the scale of the distances.
+    fa_budgets, miss_budgets : array_like
+        False-alarm or miss rates at which to find a threshold, as for TAR at FAR.
+    auc : bool
+        Also compute the exact area under the ROC, which sorts the scores.
+    det : bool
+        Also give a DET curve of bounded size.
+    tar_weights, non_weights, weights : array_like
+        One weight, finite and not negative, for each score; `weights` goes with `labels`.
+        See `partition_weights`.
+    progress : callable
+        On long work, called as ``progress(pass_number, done, total)``, from any thread but never
+        from two at once. `total` is None while it is unknown.
+
+    Returns
+    -------
+    Evaluation
+
+    Examples
+    --------
+    >>> result = evaluate([2.5, 3.5, 4.5, 5], [1, 2, 3, 4], fa_budgets=[0.2])
+    >>> result.eer
+    0.25
+    >>> result.fa_budget_points[0]
+    OperatingPoint(threshold=4.5, p_miss=0.5, p_fa=0.0, n_miss=2, n_fa=0)
+    """
+    return Settings(
+        priors, c_miss, c_fa, eer_rule, lower_is_target, fa_budgets, miss_budgets, auc, det
+    ).evaluate(source_of_arguments(tar, non, labels, tar_weights, non_weights, weights), progress)
+
+
+def partition_weights(partitions: ArrayLike, labels: ArrayLike | None = None) -> Doubles:
+    """Weights that give each partition the same say within a class, as NIST's scorer does.
+
+    Parameters
+    ----------
+    partitions : array_like
+        The partition of each trial, as a number or text; or one row for each trial, with a column
+        for each condition, whose combinations are the partitions.
+    labels : array_like
+        The class of each trial. Without it, the trials are all of one class.
+
+    Returns
+    -------
+    ndarray
+        One over the number of trials in the same partition and class. A partition that lacks a
+        class has no say in that class's error rate.
+
+    Examples
+    --------
+    >>> partition_weights(["f", "f", "m", "m"], [1, 1, 1, 0]).tolist()
+    [0.5, 0.5, 1.0, 1.0]
+    """
+    table = np.asanyarray(partitions)
+    first, *others = table.T if table.ndim == 2 and table.shape[1] else [table]
+    (cells,) = group_numbers({"partitions": first})
+    for condition in others:
+        (numbers,) = group_numbers({"partitions": condition})
+        (cells,) = group_numbers({"partitions": cells * (numbers.max(initial=0) + 1) + numbers})
+    if labels is not None:
+        is_target = as_labels(labels)
+        if is_target.shape != cells.shape or np.ma.is_masked(is_target):
+            raise ValueError(f"labels must be {len(cells)} unmasked values, one for each trial")
+        cells = 2 * cells + np.asarray(is_target)
+    weights: Doubles = (1 / np.maximum(np.bincount(cells), 1))[cells]
+    return weights

@@ -1,0 +1,161 @@
+"""The result of an evaluation."""
+
+import math
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from .._base.arrays import Doubles
+from .._binding.engine import EER_RULES
+from . import report
+from .hull import Curve, FrozenArrays, Hull
+
+RULE_OF_30 = 30
+
+
+@dataclass(frozen=True)
+class OperatingPoint:
+    """A threshold, and the errors that it makes on the trials evaluated.
+
+    Attributes
+    ----------
+    threshold : float
+        Accept a trial if ``score >= threshold``, or for distances if ``score <= threshold``.
+        To reject everything it is infinite; or NaN, which no score reaches, if a score is infinite.
+    p_miss, p_fa : float
+        The error rates, weighted if the trials were.
+    n_miss, n_fa : int
+        The numbers of trials in error.
+    """
+
+    threshold: float
+    p_miss: float
+    p_fa: float
+    n_miss: int
+    n_fa: int
+
+    @property
+    def true_accept_rate(self) -> float:
+        """``1 - p_miss``."""
+        return 1 - self.p_miss
+
+    @property
+    def few_errors(self) -> bool:
+        """Whether either rate rests on fewer than 30 errors, and may be off by over 30 %."""
+        return min(self.n_miss, self.n_fa) < RULE_OF_30
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation(FrozenArrays):
+    """Every figure of one system on one list of trials. Rates are fractions.
+
+    Attributes
+    ----------
+    n_tar, n_non : int
+        The numbers of trials, without any that were masked or had weight 0.
+    priors, c_miss, c_fa, eer_rule, lower_is_target, fa_budgets, miss_budgets
+        As given to `evaluate`.
+    min_dcf, act_dcf : ndarray
+        Normalised detection costs, one for each prior.
+    cllr, min_cllr : float
+        In bits.
+    auc : float or None
+        The area under the ROC, if asked for.
+    eer_point : OperatingPoint
+        The threshold that brings the two error rates nearest to each other.
+    min_dcf_points, act_dcf_points : tuple of OperatingPoint
+        One for each prior.
+    fa_budget_points : tuple of OperatingPoint
+        For each budget, the most lenient threshold with ``p_fa <= budget``.
+    miss_budget_points : tuple of OperatingPoint
+        For each budget, the strictest threshold with ``p_miss <= budget``.
+    hull : Hull
+    det : Curve or None
+        At most about 1,200 points, evenly spread on probit axes, if asked for.
+    """
+
+    n_tar: int
+    n_non: int
+    priors: Doubles
+    c_miss: float
+    c_fa: float
+    eer_rule: str
+    lower_is_target: bool
+    fa_budgets: Doubles
+    miss_budgets: Doubles
+    min_dcf: Doubles
+    act_dcf: Doubles
+    cllr: float
+    min_cllr: float
+    auc: float | None
+    eer_point: OperatingPoint
+    min_dcf_points: tuple[OperatingPoint, ...]
+    act_dcf_points: tuple[OperatingPoint, ...]
+    fa_budget_points: tuple[OperatingPoint, ...]
+    miss_budget_points: tuple[OperatingPoint, ...]
+    hull: Hull
+    det: Curve | None
+    _eers: tuple[float, ...]
+
+    @property
+    def eer(self) -> float:
+        """The equal error rate under `eer_rule`."""
+        return self.eers[self.eer_rule]
+
+    @property
+    def eers(self) -> dict[str, float]:
+        """The equal error rate under each rule."""
+        return dict(zip(EER_RULES, self._eers, strict=True))
+
+    @property
+    def primary_cost(self) -> float:
+        """NIST's primary cost: the mean of `act_dcf` over the priors."""
+        return float(np.mean(self.act_dcf))
+
+    @property
+    def min_primary_cost(self) -> float:
+        """The mean of `min_dcf` over the priors."""
+        return float(np.mean(self.min_dcf))
+
+    @property
+    def looks_reversed(self) -> bool:
+        """Whether the scores are worse than chance by more than two standard errors."""
+        standard_error = 0.25 * math.sqrt(1 / self.n_tar + 1 / self.n_non)
+        return self.eers["interpolated"] > min(0.5 + 2 * standard_error, 0.75)
+
+    @property
+    def looks_uncalibrated(self) -> bool:
+        """Whether poor calibration costs over 0.1 bit, so that actDCF and Cllr mostly show that."""
+        return self.cllr - self.min_cllr > 0.1
+
+    def to_dict(self) -> dict[str, Any]:
+        """The figures and points, without the curves, as types that strict JSON allows.
+
+        Returns
+        -------
+        dict
+            Infinities and NaN are the strings ``"inf"``, ``"-inf"`` and ``"nan"``.
+        """
+        stored = [f.name for f in fields(self) if f.name not in ("hull", "det", "_eers")]
+        derived = ["primary_cost", "min_primary_cost", "looks_reversed", "looks_uncalibrated"]
+        names = [*stored[:2], "eer", "eers", *stored[2:], *derived]
+        return {name: as_json(getattr(self, name)) for name in names}
+
+    def __repr__(self) -> str:
+        return report.as_text(report.evaluation_table(self))
+
+    def _repr_html_(self) -> str:
+        return report.as_html(report.evaluation_table(self))
+
+
+def as_json(value: Any) -> Any:
+    if isinstance(value, OperatingPoint):
+        return as_json({**vars(value), "few_errors": value.few_errors})
+    if isinstance(value, dict):
+        return {key: as_json(item) for key, item in value.items()}
+    if isinstance(value, np.ndarray | np.generic):
+        return as_json(value.tolist())
+    if isinstance(value, list | tuple):
+        return [as_json(item) for item in value]
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,3 @@
+"""Bootstrap intervals."""
+
+__all__: list[str] = []
