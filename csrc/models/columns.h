@@ -37,17 +37,24 @@ INLINE void copy_values(struct column column, size_t n, double *restrict to) {
         to[i] = value_at(column, i);
 }
 
+INLINE void copy_with_stride(struct column column, ptrdiff_t stride, size_t n, double *to) {
+    if (column.is_float)
+        copy_values((struct column){column.data, stride, true}, n, to);
+    else
+        copy_values((struct column){column.data, stride, false}, n, to);
+}
+
 /* The first n values, as adjacent doubles: in place if they already are, or else in `buffer`. */
 INLINE const double *as_doubles(struct column column, size_t n, double *buffer) {
     /* The compiler vectorises the loops whose stride it knows. */
     if (column.stride == 1 && !column.is_float)
         return column.data;
     if (column.stride == 1)
-        copy_values((struct column){column.data, 1, true}, n, buffer);
-    else if (column.stride == 2 && column.is_float)
-        copy_values((struct column){column.data, 2, true}, n, buffer);
+        copy_with_stride(column, 1, n, buffer);
     else if (column.stride == 2)
-        copy_values((struct column){column.data, 2, false}, n, buffer);
+        copy_with_stride(column, 2, n, buffer);
+    else if (column.stride == 3)
+        copy_with_stride(column, 3, n, buffer);
     else
         copy_values(column, n, buffer);
     return buffer;

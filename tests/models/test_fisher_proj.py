@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from detcost import FisherDiscriminant, Normal2D, fisher_cut, fisher_proj, normal_cov, normal_mean
-from detcost._models.inputs import CHUNK_ROWS
+from detcost._models.inputs import CHUNK_SCORES
 from detcost.reference import fisher as reference
 
 LAYOUTS = {
@@ -105,7 +105,7 @@ def test_inputs_as_users_hold_them(rng):
 
 
 def test_large_input_is_not_copied_and_threads_change_no_bit(rng, monkeypatch):
-    c1, c2 = two_classes(rng, 2 * CHUNK_ROWS + 77, CHUNK_ROWS + 1)
+    c1, c2 = two_classes(rng, CHUNK_SCORES + 77, CHUNK_SCORES // 2 + 1)
     tracemalloc.start()
     w = fisher_proj(c1[::-1], c2)
     peak = tracemalloc.get_traced_memory()[1]

@@ -42,7 +42,8 @@ def add_points(moments: Moments, points: NDArray[Any], which: int | NDArray[np.b
     both = ffi.from_buffer(_MOMENTS, moments)
     size = points.itemsize
     row_bytes, column_bytes = points.strides
-    x, step = pointer(points), row_bytes // size
+    # Both views start at the same element, and cffi finds a C-ordered one faster.
+    x, step = pointer(points.T if row_bytes == size else points), row_bytes // size
     y = x + column_bytes // size
     if isinstance(which, int):
         add = lib.detcost_moments_add if size == 8 else lib.detcost_moments_add_float
@@ -122,6 +123,8 @@ def _why_singular(c1: Any, c2: Any) -> str:
 def project(w: NDArray[np.float64], c1: Sample, c2: Sample, names: Names) -> Projection:
     seen = ffi.new(_PROJECTION)
     status = lib.detcost_fisher_project(w.tolist(), 1, c1, c2, seen)
+    if status and not (np.isfinite(w).all() and w.any()):
+        raise ValueError(f"w must be finite and not zero, and is {w}")
     if status == lib.DETCOST_ESAMEMEAN:
         raise ValueError(f"{names[0]} and {names[1]} have equal means along w")
     if status == lib.DETCOST_ENOSPREAD:
@@ -135,6 +138,8 @@ def cuts(projection: Projection, ratios: NDArray[np.float64]) -> NDArray[np.floa
     result = np.empty(len(ratios))
     seen = ffi.new(_PROJECTION, projection)
     status = lib.detcost_projection_cuts(seen, pointer(ratios), len(ratios), pointer(result))
+    if status and len(invalid := ratios[~((ratios > 0) & (ratios < np.inf))]):
+        raise ValueError(f"ratio must be positive and finite, not {invalid[0]}")
     _check_range(status, "the ratio between the classes' spreads and their distance")
     return result
 

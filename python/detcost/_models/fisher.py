@@ -106,18 +106,13 @@ def fisher_cut(
     array([1.6599, 2.5525])
     """
     ratios, direction = _as_doubles(ratio, "ratio"), _as_doubles(w, "w")
-    is_valid = (ratios > 0) & (ratios < np.inf)
-    if not is_valid.all():
-        raise ValueError(f"ratio must be positive and finite, not {ratios[~is_valid][0]}")
     if direction.shape not in ((2,), (1, 2), (2, 1)):
         raise ValueError(f"w must have shape (2,), not {direction.shape}")
-    direction = direction.ravel()
-    if not (np.isfinite(direction).all() and direction.any()):
-        raise ValueError(f"w must be finite and not zero, and is {direction}")
     first, second = as_samples((c1, c2), _NAMES)
-    projection = core.project(direction, first, second, _NAMES)
+    projection = core.project(direction.ravel(), first, second, _NAMES)
     return core.cuts(projection, ratios.ravel()).reshape(ratios.shape)[()]
 
 
 def _as_doubles(values: ArrayLike, name: str) -> Doubles:
-    return np.ma.filled(as_numbers(values, name).astype(np.float64), np.nan)
+    doubles = as_numbers(values, name).astype(np.float64)
+    return doubles.filled(np.nan) if isinstance(doubles, np.ma.MaskedArray) else doubles

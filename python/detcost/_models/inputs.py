@@ -12,7 +12,7 @@ from .._base.threads import map_in_order
 Result = TypeVar("Result")
 
 # Fixed, so that sums do not depend on the number of threads.
-CHUNK_ROWS = 1 << 19
+CHUNK_SCORES = 1 << 20
 
 
 class Table(NamedTuple):
@@ -81,9 +81,10 @@ def refuse_bad_values(values: Any, name: str, *, allow_infinite: bool = False) -
 
 
 def map_chunks(
-    function: Callable[[slice], Result], n_rows: int, chunk_rows: int = CHUNK_ROWS
+    function: Callable[[slice], Result], scores: Floats, chunk_scores: int = CHUNK_SCORES
 ) -> list[Result]:
-    """Call `function` on each run of rows, on all cores."""
+    """Call `function` on each run of rows of a table, on all cores."""
+    n_rows, chunk_rows = len(scores), chunk_scores // scores.shape[1]
     if n_rows <= chunk_rows:
         return [function(slice(None))]
     return map_in_order(function, [slice(i, i + chunk_rows) for i in range(0, n_rows, chunk_rows)])

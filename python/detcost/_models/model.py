@@ -125,10 +125,8 @@ class Model(ABC):
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Give the label of the Bayes decision at `prior`. A trial on the threshold is accepted."""
         accepted = self._accepts(X)
-        labels = self.classes_.take(np.asarray(accepted).view(np.uint8))
-        if isinstance(accepted, np.ma.MaskedArray):
-            return np.ma.MaskedArray(labels, accepted.mask)
-        return labels
+        labels = accepted.view(np.int8) * np.int8(2) - np.int8(1) if self.classes_[0] else accepted
+        return labels.astype(self.classes_.dtype, copy=False)
 
     def predict_proba(self, X: ArrayLike) -> Doubles:
         """Give the posteriors of a non-target and of a target at `prior`, with shape (n, 2)."""
@@ -209,7 +207,7 @@ class Model(ABC):
             raise ValueError(f"X has the columns {given}, but the model was fitted on {fitted}")
         scores, kept = as_table(X, "X", self.n_features_in_)
         out = np.empty(len(scores))
-        if not all(map_chunks(lambda rows: write(scores[rows], out[rows]), len(scores))):
+        if not all(map_chunks(lambda rows: write(scores[rows], out[rows]), scores)):
             refuse_bad_values(X, "X", allow_infinite=self._takes_infinities)
             if not self._takes_infinities or np.isnan(out).any():
                 row = np.argmax(np.isnan(out) if self._takes_infinities else ~np.isfinite(out))

@@ -25,7 +25,7 @@ TIED = 1e-12
 LAST_STEP = 1e-10
 # Large inputs start from the fit to about this many trials.
 WARM_START_TRIALS = 1 << 14
-CHUNK_ROWS = 1 << 17
+CHUNK_SCORES = 1 << 18
 
 
 class SeparableError(ValueError):
@@ -66,7 +66,7 @@ class _Problem:
         def chunk_sums(rows: slice) -> Doubles:
             return logistic_sums(self.scores[rows], self.is_target[rows], *line, self.trial_weights)
 
-        first, *others = map_chunks(chunk_sums, len(self.scores), CHUNK_ROWS)
+        first, *others = map_chunks(chunk_sums, self.scores, CHUNK_SCORES)
         sums, size = sum(others, first), len(line.theta)
         return _Point(line, sums[0], sums[1 : 1 + size], sums[1 + size :].reshape(size, size))
 

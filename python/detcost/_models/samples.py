@@ -8,7 +8,7 @@ from typing import Any
 from .._base.arrays import Floats, is_dask
 from .._base.dask_graphs import merge_in_tree, row_blocks
 from .._binding import fisher as core
-from .inputs import CHUNK_ROWS, Trials, as_table, map_chunks, refuse_bad_values
+from .inputs import CHUNK_SCORES, Trials, as_table, map_chunks, refuse_bad_values
 
 TRIAL_CLASSES = ("the non-target class", "the target class")
 
@@ -67,7 +67,7 @@ def labelled_samples(trials: Trials) -> list[core.Sample]:
     def chunk_moments(rows: slice) -> core.Moments:
         return core.add_points(core.no_moments(), trials.scores[rows], trials.is_target[rows])
 
-    moments = core.merge_moments(*map_chunks(chunk_moments, len(trials.scores)))
+    moments = core.merge_moments(*map_chunks(chunk_moments, trials.scores))
     return [core.estimate_sample(moments, which, name) for which, name in enumerate(TRIAL_CLASSES)]
 
 
@@ -83,11 +83,9 @@ def _sample(given: Any, moments: core.Moments, which: int, name: str) -> core.Sa
 
 
 def _add_points(moments: core.Moments, points: Floats, which: int) -> core.Moments:
-    if len(points) <= CHUNK_ROWS:
+    if points.size <= CHUNK_SCORES:
         return core.add_points(moments, points, which)
-    parts = map_chunks(
-        lambda rows: core.add_points(core.no_moments(), points[rows], which), len(points)
-    )
+    parts = map_chunks(lambda rows: core.add_points(core.no_moments(), points[rows], which), points)
     return core.merge_moments(moments, *parts)
 
 
