@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 
 import detcost
@@ -42,6 +43,7 @@ def cases(max_size: float) -> Iterator[Case]:
     for n in (10**3, 10**5, 10**7):
         if n <= max_size:
             yield from logistic_cases(n)
+            yield from pav_cases(n)
 
 
 def logistic_cases(n: int) -> Iterator[Case]:
@@ -61,3 +63,29 @@ def logistic_cases(n: int) -> Iterator[Case]:
         yield Case(
             f"logistic apply, {n_systems} wide", len(y), partial(model.decision_function, X), [peer]
         )
+
+
+def pav_cases(n: int) -> Iterator[Case]:
+    for name, target_share in ("typical", 0.01), ("balanced", 0.5):
+        X, y = make_trials(n, target_share=target_share)
+        scores = X[:, 0]
+        ours, theirs = detcost.PAVCalibration(), IsotonicRegression(out_of_bounds="clip")
+
+        def same_posteriors(ours: Any, theirs: Any, scores: Any = scores, y: Any = y) -> None:
+            """Laplace's rule moves only the outermost steps, and those a little."""
+            posteriors = ours.set_params(prior=y.mean()).predict_proba(scores[:1000])[:, 1]
+            assert np.abs(posteriors - theirs.predict(scores[:1000])).mean() < 5 / n
+
+        peer = Peer("IsotonicRegression", partial(theirs.fit, scores, y), agree=same_posteriors)
+        yield Case(f"PAV fit, {name}", n, partial(ours.fit, scores, y), [peer])
+        ours.fit(scores, y)
+        theirs.fit(scores, y)
+
+        def look_up(model: Any = ours, scores: Any = scores) -> Any:
+            return model.llrs_[np.searchsorted(model.edges_, scores, side="right")]
+
+        peers = [
+            Peer("np.searchsorted", look_up),
+            Peer("IsotonicRegression", partial(theirs.predict, scores), agree=None),
+        ]
+        yield Case(f"PAV apply, {name}", n, partial(ours.decision_function, scores), peers)

@@ -146,3 +146,18 @@ def test_sasv_direction_and_cut(sasv):
     for found in w, model.coef_[0]:
         assert_allclose(found, [9.4531592621793, 0.4286700954754], rtol=1e-12)
     assert_allclose([fisher_cut(1, w, X[~y], X[y]), model.cut_], 7.7079298662965, rtol=1e-12)
+
+
+def test_sasv_fusion_lowers_the_eer(sasv):
+    X, y, X_eval, y_eval = sasv
+    model = FisherDiscriminant().fit(X, y)
+    summed, projected, llrs = (
+        detcost.evaluate(scores, labels=y_eval).eer
+        for scores in (
+            X_eval.sum(axis=1),
+            model.transform(X_eval)[:, 0],
+            model.decision_function(X_eval),
+        )
+    )
+    assert summed == pytest.approx(0.205, abs=5e-4)
+    assert projected == llrs == pytest.approx(0.02333031, abs=5e-9)

@@ -5,6 +5,7 @@ from .fisher import fisher_cut, fisher_proj, normal_cov, normal_mean
 from .loading import load_model
 from .logistic import LogisticCalibration
 from .model import Model
+from .pav import PAVCalibration
 from .samples import Normal2D
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "LogisticCalibration",
     "Model",
     "Normal2D",
+    "PAVCalibration",
     "fisher_cut",
     "fisher_proj",
     "load_model",

@@ -80,6 +80,27 @@ def refuse_bad_values(values: Any, name: str, *, allow_infinite: bool = False) -
         ) from None
 
 
+def sample_rows(is_target: NDArray[np.bool_], per_class: int) -> NDArray[np.intp]:
+    """About `per_class` rows of each class, or all that it has, from all over the list."""
+    n, n_tar = len(is_target), int(np.count_nonzero(is_target))
+    rows = []
+    for label, count in (False, n - n_tar), (True, n_tar):
+        if count > max(n // 16, 4 * per_class):  # common enough to be found by probing
+            probes = _spread_over(n, per_class * n // count)
+            rows.append(probes[is_target[probes] == label])
+        else:
+            members = np.flatnonzero(is_target if label else ~is_target)
+            rows.append(members[_spread_over(count, per_class)] if count > per_class else members)
+    return np.concatenate(rows)
+
+
+def _spread_over(n: int, count: int) -> NDArray[np.intp]:
+    # Multiples of the golden ratio fall in step with no pattern in a list.
+    multiples = np.arange(count) * 0.6180339887498949
+    indices: NDArray[np.intp] = ((multiples - np.floor(multiples)) * n).astype(np.intp)
+    return indices
+
+
 def map_chunks(
     function: Callable[[slice], Result], scores: Floats, chunk_scores: int = CHUNK_SCORES
 ) -> list[Result]:

@@ -6,9 +6,10 @@ from .discriminant import FisherDiscriminant
 from .file_format import MAX_BYTES, parse_document
 from .logistic import LogisticCalibration
 from .model import Model
+from .pav import PAVCalibration
 
 _KINDS: dict[str, type[Model]] = {
-    model._kind: model for model in (FisherDiscriminant, LogisticCalibration)
+    model._kind: model for model in (FisherDiscriminant, LogisticCalibration, PAVCalibration)
 }
 
 

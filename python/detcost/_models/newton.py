@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from .._base.arrays import Doubles, Floats
 from .._binding.logistic import logistic_sums
-from .inputs import map_chunks
+from .inputs import map_chunks, sample_rows
 
 MAX_STEPS = 200
 # A direction with less than this share of the curvature is rounding, as between copies of a system.
@@ -114,7 +114,7 @@ def _start(problem: _Problem) -> _Point:
     """The fit to a sample if that beats the prior alone, or else the prior alone."""
     scores, prior = problem.scores, problem.prior
     if len(scores) > 4 * WARM_START_TRIALS:
-        rows = _sample_rows(problem.is_target, problem.n_tar)
+        rows = sample_rows(problem.is_target, WARM_START_TRIALS // 2)
         with suppress(ValueError):  # a sample may be separable though the whole is not
             point = problem.at(_solve(_Problem(scores[rows], problem.is_target[rows], prior)))
             entropy = -prior * math.log(prior) - (1 - prior) * math.log1p(-prior)
@@ -123,18 +123,6 @@ def _start(problem: _Problem) -> _Point:
     theta = np.zeros(1 + scores.shape[1])
     theta[0] = math.log(prior) - math.log1p(-prior)
     return problem.at(_Line(*_centres_and_scales(scores), theta))
-
-
-def _sample_rows(is_target: NDArray[np.bool_], n_tar: int) -> NDArray[np.intp]:
-    """Rows from all over the list, with both classes well represented."""
-    n = len(is_target)
-    # Multiples of the golden ratio fall in step with no pattern in the list.
-    spread = np.arange(WARM_START_TRIALS) * 0.6180339887498949
-    rows: NDArray[np.intp] = ((spread - np.floor(spread)) * n).astype(np.intp)
-    if n // 16 < n_tar < n - n // 16:
-        return rows
-    rare = np.flatnonzero(is_target if 2 * n_tar < n else ~is_target)
-    return np.concatenate([rows, rare[:: 1 + 2 * len(rare) // WARM_START_TRIALS]])
 
 
 def _centres_and_scales(scores: Floats) -> tuple[Doubles, Doubles]:
