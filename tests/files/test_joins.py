@@ -98,6 +98,8 @@ def test_dropping_is_counted_and_shared_when_paired(write):
 def test_paired_files_without_a_key_are_joined(write):
     first, second = write("one", "a 1 0.1\nb 0 0.2\n"), write("two", "b 0 2.5\na 1 1.5\n")
     assert list(read_trials(first, second, paired=True)[1].scores) == [1.5, 2.5]
+    with pytest.raises(FileError, match="differ in the labels of 2 trials"):
+        read_trials(write("a", "1 0.1\n0 0.2\n"), write("b", "0 2.5\n1 1.5\n"), paired=True)
     tars = [write("t1", "a 0.1\nb 0.2\n"), write("t2", "b 2.5\na 1.5\n")]
     nons = [write("n1", "c 0.3\n"), write("n2", "c 3.5\n")]
     assert list(read_classes(tars, nons, paired=True)[1].scores) == [1.5, 2.5, 3.5]

@@ -45,10 +45,11 @@ def test_every_pass_gives_every_score_in_small_chunks(layout):
     source = LAYOUTS[layout]()
     for _ in range(2):
         chunks = list(source())
-        tar, non = map(np.concatenate, zip(*chunks, strict=True))
-        assert np.array_equal(tar, SCORES[LABELS])
-        assert np.array_equal(non, SCORES[~LABELS])
-        assert max(len(a) + len(b) for a, b in chunks) <= 1500
+        scores = np.concatenate([chunk.scores for chunk in chunks])
+        labels = np.concatenate([np.broadcast_to(x.labels, x.scores.shape) for x in chunks])
+        assert np.array_equal(scores[labels], SCORES[LABELS])
+        assert np.array_equal(scores[~labels], SCORES[~LABELS])
+        assert max(len(chunk.scores) for chunk in chunks) <= 1500
 
 
 def test_missing_scores():
@@ -56,7 +57,7 @@ def test_missing_scores():
     with pytest.raises(FileError, match=r"s2: .* first on row 1901"):
         list(Shards(paths)())
     source = Shards(paths, drop_missing=True)
-    assert sum(len(tar) for tar, _ in source()) == 1499
+    assert sum(chunk.labels.sum() for chunk in source()) == 1499
     assert source.n_dropped == 1
 
 

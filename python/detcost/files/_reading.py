@@ -10,7 +10,7 @@ import polars as pl
 
 from ._errors import FileError
 from ._join import Scored, Sheet, join
-from ._key import read_truth
+from ._key import own_ids, read_truth
 from ._labels import Truth
 from ._options import Options
 from ._source import FilePath
@@ -149,8 +149,10 @@ def _read_group(
         paths[0] if key is None else key, options, needs_labels=True, needs_scores=key is None
     )
     truth = read_truth(sheet, options)
-    files = [Scored(sheet.table, sheet.columns, sheet.roles)] if key is None else []
-    files += [join(path, sheet, options) for path in paths[len(files) :]]
+    if key is None:
+        files = _join_to_first(sheet, paths[1:], options)
+    else:
+        files = [join(path, sheet, options) for path in paths]
     systems = collect(sheet, truth, files, options, paired)
     for system in systems:
         if not 0 < (n_tar := np.count_nonzero(system.trials.labels)) < len(system.trials.labels):
@@ -170,8 +172,14 @@ def _read_class(
 def read_together(paths: Sequence[FilePath], options: Options) -> tuple[Sheet, list[Scored]]:
     """Read score files that need no labels, joining the others to the first."""
     sheet = Sheet(paths[0], options, needs_labels=False, needs_scores=True)
+    return sheet, _join_to_first(sheet, paths[1:], options)
+
+
+def _join_to_first(sheet: Sheet, others: Sequence[FilePath], options: Options) -> list[Scored]:
+    if others and not own_ids(sheet, options)[0]:  # conditions are nothing to join on
+        sheet.roles = replace(sheet.roles, ids=[])
     first = Scored(sheet.table, sheet.columns, sheet.roles)
-    return sheet, [first, *(join(path, sheet, options) for path in paths[1:])]
+    return [first, *(join(path, sheet, options) for path in others)]
 
 
 def _concatenate(tar: Trials, non: Trials) -> Trials:

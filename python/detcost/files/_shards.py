@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from .._base.arrays import Floats
+from .._engine.stream import Chunk
 from ._binary import BinaryTable, as_rows, explaining_damage, load_array
 from ._columns import Column, Mask, columns_of
 from ._errors import FileError, NoLabelsError
@@ -121,8 +121,8 @@ class Shards:
         self.n_dropped = 0
         self.notes: list[str] = []
 
-    def __call__(self) -> Iterator[tuple[Floats, Floats]]:
-        """Yield the target and the non-target scores of each chunk."""
+    def __call__(self) -> Iterator[Chunk]:
+        """Read all the shards once."""
         n_dropped = 0
         for column, is_target, used in self._chunks():
             scores = column.numbers()
@@ -138,16 +138,10 @@ class Shards:
                 used = ~gaps if used is None else used & ~gaps
             if self._options.log10:
                 scores = scores.astype(np.float64) * np.log(10)
-            if isinstance(is_target, bool):
-                scores = scores if used is None else scores[used]
-                yield (scores, scores[:0]) if is_target else (scores[:0], scores)
-            else:
-                sides = (
-                    (is_target, ~is_target)
-                    if used is None
-                    else (is_target & used, ~is_target & used)
-                )
-                yield _select(scores, sides[0]), _select(scores, sides[1])
+            if used is not None:
+                scores = scores[used]
+                is_target = is_target if isinstance(is_target, bool) else is_target[used]
+            yield Chunk(scores, is_target)
         self.n_dropped = n_dropped
 
     def _chunks(self) -> Iterator[tuple[Column, Mask | bool, Mask | None]]:
@@ -241,11 +235,6 @@ class _Layout:
 def _spans(*shards: _Shard) -> Iterator[tuple[int, int]]:
     size = max(CHUNK_VALUES // max(shard.width for shard in shards), 1)
     return ((start, size) for start in range(0, shards[0].n_rows, size))
-
-
-def _select(scores: Floats, mask: Mask) -> Floats:
-    # Polars filters several times faster than NumPy when the classes are mixed.
-    return pl.Series(scores).filter(pl.Series(mask)).to_numpy()
 
 
 def _refuse_repeated_files(paths: Sequence[FilePath]) -> None:

@@ -119,6 +119,8 @@ def account(
         )
     if truth and not is_own and (n_others := count_contradictions(scored, truth, options)):
         others = counted(n_others, "trial")
+        if sheet.roles.scores:  # neither is a key, so neither can overrule the other
+            raise FileError(f"{table.name} and {sheet.table.name} differ in the labels of {others}")
         notes.append(f"{table.name}: its labels differ from the key's for {others}; used the key's")
     if scored.n_unkeyed:
         notes.append(

@@ -1,0 +1,109 @@
+"""Put the commands together, and turn what can go wrong into one message and an exit status."""
+
+import dataclasses
+import inspect
+import os
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any
+
+import typer
+
+from .. import __version__
+from . import calibrating, evaluating, plotting, scaling
+from .terminal import close_progress, notice
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "eval": evaluating.evaluate,
+    "calibrate": calibrating.calibrate,
+    "apply": calibrating.apply,
+    "plot": plotting.plot,
+    "stream": scaling.stream,
+    "pairs": scaling.pairs,
+}
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"detcost {__version__}")
+        raise typer.Exit
+
+
+def _main(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Score detection systems: EER, detection cost and Cllr, straight from score files."""
+
+
+def _with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of each dataclass parameter, so that commands can share options."""
+    own = inspect.signature(command).parameters
+    groups: dict[str, Any] = {
+        x: p.annotation for x, p in own.items() if dataclasses.is_dataclass(p.annotation)
+    }
+    flat = [
+        parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for name in own
+        for parameter in (
+            inspect.signature(groups[name]).parameters.values() if name in groups else [own[name]]
+        )
+    ]
+
+    def call(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{x.name: values.pop(x.name) for x in dataclasses.fields(group)})
+        try:
+            command(**values)
+        finally:
+            close_progress()
+        sys.stdout.flush()
+
+    call.__doc__ = command.__doc__
+    call.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    call.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return call
+
+
+def run(arguments: Sequence[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else list(arguments)
+    if os.environ.get("DETCOST_NUM_THREADS", "").isdecimal():
+        os.environ.setdefault("POLARS_MAX_THREADS", os.environ["DETCOST_NUM_THREADS"])
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_main)
+    # Typer takes a while over each option, so give it only the command that will run.
+    for name in [arguments[0]] if arguments and arguments[0] in COMMANDS else COMMANDS:
+        app.command(name, no_args_is_help=True)(_with_option_groups(COMMANDS[name]))
+    # As an exception, a batch system's signal lets drafts and temporary files be removed.
+    previous = signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
+    try:
+        app(arguments, prog_name="detcost")
+    except (ValueError, OSError, MemoryError) as error:
+        notice(f"detcost: error: {_explain(error)}")
+        _abandon_output()
+        sys.exit(1)
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "out of memory; detcost stream scores .npy or Parquet shards in bounded memory"
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename or 'cannot write the result'}: {error.strerror}"
+    return str(error)
+
+
+def _abandon_output() -> None:
+    """Python flushes standard output as it exits, and would report a full disk a second time."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
