@@ -1,0 +1,235 @@
+import pickle
+import subprocess
+import sys
+from io import BytesIO
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+from numpy.testing import assert_allclose
+from scipy.stats import norm
+
+import detcost
+from detcost import plot
+
+RESULT_PLOTS = [plot.det, plot.bayes_error, plot.distributions]
+each_result_plot = pytest.mark.parametrize("draw", RESULT_PLOTS)
+NAMES = ["_baseline", r"cost $5 or $\frac{6", "a_b^c & 100%"]
+
+
+def llrs(n_tar, n_non):
+    """Well calibrated, with an EER of 6.7 %."""
+    rng = np.random.default_rng(1)
+    return rng.normal(4.5, 3, n_tar), rng.normal(-4.5, 3, n_non)
+
+
+@pytest.fixture(scope="module")
+def short():
+    return detcost.evaluate(*llrs(400, 900), det=True)
+
+
+@pytest.fixture(scope="module")
+def long():
+    return detcost.evaluate(*llrs(500_000, 1_500_000), det=True)
+
+
+def saved(ax, format):
+    file = BytesIO()
+    with mpl.rc_context({"svg.fonttype": "none"}):
+        ax.figure.savefig(file, format=format)
+    return file.getvalue()
+
+
+def legend_texts(ax):
+    return [text.get_text() for text in ax.get_legend().get_texts()]
+
+
+def lines_with(ax, **style):
+    return [
+        line for line in ax.lines if all(mpl.artist.getp(line, k) == v for k, v in style.items())
+    ]
+
+
+def test_det_of_gaussian_scores_is_a_straight_line_on_the_page(long):
+    ax = plot.det(long)
+    (curve,) = lines_with(ax, gid="det-curve-0")
+    points = curve.get_xydata()
+    points = points[(points.min(axis=1) > 1e-3)]
+    assert len(points) > 100
+    deviates = ax.transScale.transform(points)
+    assert_allclose(deviates, norm.ppf(points))
+    assert_allclose(deviates.sum(axis=1), -3, atol=0.05)
+
+
+def test_det_marks_the_operating_points_and_thirty_errors(short):
+    ax = plot.det(short)
+    minimum, actual = lines_with(ax, marker="s")
+    for line, point in (minimum, short.min_dcf_points[1]), (actual, short.act_dcf_points[1]):
+        assert_allclose(line.get_xydata(), [[point.p_fa, point.p_miss]])
+        assert ax.viewLim.contains(point.p_fa, point.p_miss)
+    vertical, horizontal = lines_with(ax, linestyle=":")
+    assert (vertical.get_xdata()[0], horizontal.get_ydata()[0]) == (30 / 900, 30 / 400)
+    assert not lines_with(plot.det(short, operating_points=False), marker="s")
+
+
+def test_det_follows_a_tie_as_a_straight_line_in_rates():
+    (curve,) = lines_with(plot.det(detcost.evaluate([1, 1], [1], det=True)), gid="det-curve-0")
+    assert len(curve.get_xydata()) > 50
+    assert_allclose(curve.get_xydata().sum(axis=1), 1)
+
+
+@pytest.mark.parametrize("lowest", [0.02, 1e-4, 1e-9])
+@pytest.mark.parametrize("inches", [2.5, 7])
+def test_det_tick_labels_never_collide(short, lowest, inches):
+    ax = plot.det(short, ax=Figure(figsize=(inches, inches)).add_subplot())
+    ax.set_xlim(lowest, 0.7)
+    ax.figure.draw_without_rendering()
+    boxes = [label.get_window_extent() for label in ax.get_xticklabels()]
+    assert len(boxes) >= 3
+    assert all(box.count_overlaps(boxes) == 1 for box in boxes)
+
+
+def actual_dcf(tar, non, log_odds):
+    p_miss, below = (np.searchsorted(np.sort(s), -log_odds) / len(s) for s in (tar, non))
+    prior = 1 / (1 + np.exp(-log_odds))
+    return (prior * p_miss + (1 - prior) * (1 - below)) / np.minimum(prior, 1 - prior)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_bayes_error_draws_the_actual_and_minimum_dcf_between_ties(sign):
+    tar, non = (scores.round() for scores in llrs(400, 900))
+    result = detcost.evaluate(sign * tar, sign * non, lower_is_target=sign < 0, det=True)
+    actual, minimum = plot.bayes_error(result, log_odds_range=(-7, 3)).lines[:2]
+    assert len(actual.get_xdata()) > 500
+    assert_allclose(actual.get_ydata(), actual_dcf(tar, non, actual.get_xdata()))
+    priors = 1 / (1 + np.exp(-minimum.get_xdata()))
+    assert_allclose(minimum.get_ydata(), detcost.compute_min_dcf(tar, non, priors)[0])
+
+
+def test_bayes_error_from_a_thinned_curve_is_exact(long):
+    log_odds, errors = plot.bayes_error(long).lines[0].get_xydata()[1:-1].T
+    assert np.diff([-10, *log_odds, 5]).max() < 0.15
+    assert_allclose(errors, actual_dcf(*llrs(500_000, 1_500_000), log_odds))
+
+
+@pytest.mark.parametrize(("marker", "errors", "inward"), [(">", "n_fa", 1), ("<", "n_miss", -1)])
+def test_bayes_error_marks_where_thirty_errors_begin(short, marker, errors, inward):
+    (mark,) = lines_with(plot.bayes_error(short), marker=marker)
+    priors = 1 / (1 + np.exp(-mark.get_xdata()[0] + inward * np.array([1e-6, -1e-6])))
+    outside, inside = detcost.evaluate(*llrs(400, 900), priors=priors).min_dcf_points
+    assert getattr(outside, errors) < 30 <= getattr(inside, errors)
+
+
+@pytest.mark.parametrize("sizes", [(40, 300), (200_000, 300_000)])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_distributions_are_histograms_of_the_scores(sizes, sign):
+    tar, non = llrs(*sizes)
+    result = detcost.evaluate(sign * tar, sign * non, lower_is_target=sign < 0, det=True)
+    for patch, scores in zip(plot.distributions(result).patches, (non, tar), strict=True):
+        heights, edges, _ = patch.get_data()
+        shares = np.histogram(scores, sign * edges[::sign])[0][::sign] / len(scores)
+        assert_allclose(heights * np.diff(edges), shares, atol=2e-5)
+        assert shares.sum() > 0.997
+
+
+@pytest.mark.parametrize("decimals", [0, 1])
+def test_rounded_scores_give_no_comb(decimals):
+    rounded = (scores.round(decimals) for scores in llrs(100_000, 100_000))
+    heights, edges, _ = (
+        plot.distributions(detcost.evaluate(*rounded, det=True)).patches[1].get_data()
+    )
+    assert_allclose(heights, np.diff(norm.cdf(edges, 4.5, 3)) / np.diff(edges), atol=0.006)
+
+
+@pytest.mark.parametrize("units", [(1, 1), (1e-8, 1e8)])
+def test_fisher_plane_draws_the_cut_and_both_classes(units):
+    rng = np.random.default_rng(2)
+    y = np.arange(100_000) < 70
+    X = (rng.normal(size=(len(y), 2)) + np.outer(y, [3, 2])) * units
+    ax = plot.fisher_plane(pd.DataFrame(X, columns=NAMES[:2]), y, prior=0.1)
+    non, tar, cut = ax.lines
+    assert_allclose(tar.get_xydata(), X[y])
+    assert 900 < len(non.get_xydata()) < 1100
+    w = detcost.fisher_proj(X[~y], X[y])
+    assert_allclose(cut.get_xydata() @ w, detcost.fisher_cut(9, w, X[~y], X[y]))
+    assert ax.get_xlim()[1] < 10 * units[0]
+    assert [ax.get_xlabel(), ax.get_ylabel()] == NAMES[:2]
+    assert len(saved(ax, "pdf")) < 100_000
+
+
+def test_fisher_plane_says_when_there_is_no_cut():
+    square = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
+    ax = plot.fisher_plane([*square * 9, *square + 5], [0] * 4 + [1] * 4, prior=1e-4)
+    assert legend_texts(ax)[-1] == "all rejected at prior 0.0001"
+
+
+@each_result_plot
+def test_names_stay_text(draw, short):
+    ax = draw(dict.fromkeys(NAMES, short))
+    assert legend_texts(ax)[:3] == NAMES
+    svg = saved(ax, "svg").decode().replace("&amp;", "&")
+    assert all(f">{name}</text>" in svg for name in NAMES)
+
+
+@each_result_plot
+def test_two_calls_overlay_like_one(draw, short, long):
+    ax = Figure().add_subplot()
+    assert draw({"_a": long}, ax=ax) is ax
+    draw({"b": short}, ax=ax)
+    together = draw({"_a": long, "b": short})
+    assert legend_texts(ax)[:2] == ["_a", "b"]
+    assert sorted(legend_texts(ax)) == sorted(legend_texts(together))
+    assert_allclose(ax.get_xlim(), together.get_xlim())
+
+
+@each_result_plot
+def test_files_stay_small_and_figures_pickle(draw, long):
+    ax = pickle.loads(pickle.dumps(draw(long)))
+    assert len(saved(ax, "pdf")) < 50_000
+    assert len(saved(ax, "svg")) < 80_000
+
+
+@each_result_plot
+@pytest.mark.parametrize(
+    ("tar", "non"),
+    [
+        ([1], [0]),
+        ([0, 1], [2, 3]),
+        ([1, 1], [1, 1]),
+        ([np.inf], [-np.inf]),
+        ([1, 2, np.inf], [-np.inf, 1.5, np.inf]),
+        ([1, np.nextafter(1, 2)], [-1e300, 1, 1e300]),
+    ],
+)
+def test_degenerate_scores_still_give_a_picture(draw, tar, non):
+    ax = draw(detcost.evaluate(tar, non, priors=np.linspace(0.1, 0.9, 9), det=True))
+    assert saved(ax, "pdf").startswith(b"%PDF")
+    assert np.isfinite(ax.viewLim.bounds).all()
+
+
+@each_result_plot
+def test_wrong_input_says_what_to_pass(draw):
+    with pytest.raises(ValueError, match="det=True"):
+        draw(detcost.evaluate([1], [0]))
+    with pytest.raises(TypeError, match=r"detcost\.evaluate"):
+        draw([0.3, 0.7])
+    with pytest.raises(ValueError, match="empty"):
+        draw({})
+
+
+def test_no_global_state_is_touched():
+    script = """
+import io, sys, matplotlib, matplotlib.scale
+def state():
+    return repr(dict.items(matplotlib.rcParams)), matplotlib.scale.get_scale_names()
+before = state()
+import detcost, detcost.plot as plot
+result = detcost.evaluate([1, 3, 4], [0, 2], det=True)
+axes = [draw(result) for draw in (plot.det, plot.bayes_error, plot.distributions)]
+for ax in *axes, plot.fisher_plane([[0, 0], [1, 2], [3, 3], [5, 4]], [0, 0, 1, 1]):
+    ax.figure.savefig(io.BytesIO())
+assert state() == before and "matplotlib.pyplot" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
