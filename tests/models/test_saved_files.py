@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import norm
-from tests.fuzz.fuzz_models import check_model_file
 
 from detcost import load_model
 from detcost._models import file_format
+from tests.fuzz.fuzz_models import check_model_file
 
 # Files as each version of the format wrote them. Never edit one: add to them.
 STORED = Path(__file__).parent / "stored"
