@@ -115,6 +115,28 @@ def test_a_subset_needs_scores_for_itself_only(write):
     assert list(read(write, key, "b 0.1\na 0.9\n", where={3: "eval"}).scores) == [0.9, 0.1]
 
 
+def test_large_files_in_step(write, small_blocks, monkeypatch):
+    def lines(form):
+        return [form.format(i // 50, i % 50, i % 2, i) + "\n" for i in range(3000)]
+
+    key, scores = lines("e{0} t{1} {2}"), lines("{3}.5 e{0} t{1}")
+    with pytest.raises(FileError, match=r"2,999 of 3,000 .* line 3000"):
+        read(write, "".join(key), "".join(scores[:-1]))
+    with pytest.raises(FileError, match="two different scores"):
+        read(write, "".join([*key, key[5]]), "".join([*scores, "0.25 e0 t5"]))
+    with pytest.raises(FileError, match="two different scores"):
+        read_trials(write("s", "".join(lines("e{0} t{1} {2} {3}.5")) + "e0 t5 1 0.25"))
+
+    monkeypatch.delattr(_index.TrialIndex, "__init__")  # the rest must need no index
+    with pytest.raises(FileError, match=r"NaN .* line 3000"):
+        read(write, "".join(key), "".join([*scores[:-1], "nan e59 t49"]))
+    in_step = read(write, "".join(key), "# note\n".join(scores), conditions=2, where={1: "e7"})
+    assert list(in_step.scores) == list(np.arange(350.5, 400))
+    assert list(in_step.conditions["2"]) == [f"t{i}" for i in range(50)]
+    (alone,) = read_trials(write("s", "".join(lines("e{0} t{1} {2} {3}.5"))))
+    assert np.array_equal(alone.scores, np.arange(0.5, 3000))
+
+
 def test_line_numbers_deep_in_an_untidy_file(write, small_blocks):
     lines = [f"u{i} {i % 2} {i}.5" if i % 7 else "# note" for i in range(1, 4000)]
     for bad, message in [("u 1 x", "first on line 3501: 'x'"), ("u 1 0.5 6", "line 3501 has 4")]:
@@ -123,7 +145,7 @@ def test_line_numbers_deep_in_an_untidy_file(write, small_blocks):
 
 
 @pytest.mark.parametrize("hash_bits", [64, 12, 3, 0])
-@pytest.mark.parametrize("order", ["same", "rotated", "shuffled", "one swap"])
+@pytest.mark.parametrize("order", ["same", "rotated", "shuffled", "one swap", "one more"])
 def test_join_equals_a_dict_whatever_the_hash(order, hash_bits, write, small_blocks, monkeypatch):
     true_hash = _index.hash_rows
     mask = np.uint64(2**64 - 2 ** (64 - hash_bits))
@@ -133,6 +155,7 @@ def test_join_equals_a_dict_whatever_the_hash(order, hash_bits, write, small_blo
     score_of = {f"e{i // 70} t{i % 70}": i + 0.5 for i in range(6000)}
     listed = {
         "same": ids,
+        "one more": [*ids, "e80 t0"],
         "rotated": ids[1234:] + ids[:1234],
         "shuffled": rng.permutation(list(score_of)),
         "one swap": [*ids[:2000], ids[2001], ids[2000], *ids[2002:]],

@@ -13,35 +13,13 @@ from numpy.typing import NDArray
 from .._base.arrays import Floats
 from ._columns import Column, Mask, columns_of
 from ._errors import EmptyFileError, FileError, counted, quoted
-from ._index import Rows, TrialIndex, id_frame
+from ._index import Rows, id_frame
 from ._options import Options
 from ._pairing import Pairs, pair_ids
 from ._roles import Roles, assign_roles
+from ._sheet import Sheet, with_heads
 from ._source import FilePath
 from ._table import Table, map_blocks, row_spans, stack
-
-
-class Sheet:
-    """A file read whole, with its roles. Score files are joined to one."""
-
-    def __init__(self, path: FilePath, options: Options, *, needs_labels: bool, needs_scores: bool):
-        self.table = table = options.open(path, needs_labels=needs_labels)
-        ids = options.id_column if needs_scores else options.key_id_column
-        texts = map(
-            table.lookup, (*ids, *options.subject_column, *options.conditions, *options.where)
-        )
-        table.keep_as_text(column for column in texts if column is not None)
-        self.columns = columns_of(table, table.read())
-        self.n_rows = len(self.columns[0].values)
-        self.roles = assign_roles(
-            self.columns, options, needs_labels=needs_labels, needs_scores=needs_scores
-        )
-        self._indexes: dict[tuple[int, ...], TrialIndex] = {}
-
-    def index(self, ids: Sequence[int]) -> TrialIndex:
-        if tuple(ids) not in self._indexes:
-            self._indexes[tuple(ids)] = TrialIndex([self.columns[i].values for i in ids])
-        return self._indexes[tuple(ids)]
 
 
 @dataclass
@@ -108,13 +86,17 @@ def refuse_conflicts(
         )
 
 
-def join(path: FilePath, key: Sheet, options: Options) -> Scored:
+def open_scores(path: FilePath, key: Table, options: Options) -> Table:
     try:
         table = options.open(path, needs_labels=False)
-        table.keep_as_text(map(table.find, options.id_column))
-        scored, found = _read_against(table, key, options)
     except EmptyFileError as error:
-        raise FileError(f"0 of {key.n_rows:,} trials have a score: {error}") from None
+        raise FileError(f"0 of {sum(key.scan(len)):,} trials have a score: {error}") from None
+    table.keep_as_text(map(table.find, options.id_column))
+    return table
+
+
+def join(table: Table, key: Sheet, options: Options) -> Scored:
+    scored, found = _read_against(table, key, options)
     if scored.pairs:
         _assign_rows(scored, found, key)
     elif (n_rows := len(scored.numbers[0])) != key.n_rows:
@@ -145,10 +127,7 @@ def _read_against(table: Table, key: Sheet, options: Options) -> tuple[Scored, l
         proposed = decide(head)[1] if len(head[0].values) else None
     if proposed:
         frames, found = look_up(proposed)
-        rest = stack(frames, table.name)
-        columns = [
-            Column(table, c.index, rest[str(c.index)]) if str(c.index) in rest else c for c in head
-        ]
+        columns = with_heads(head, stack(frames, table.name))
         roles, pairs = decide(columns)
         if pairs == proposed:
             return Scored(table, columns, roles, pairs), found
@@ -159,7 +138,7 @@ def _read_against(table: Table, key: Sheet, options: Options) -> tuple[Scored, l
 
 def _assign_rows(scored: Scored, parts: Sequence[Rows | range], key: Sheet) -> None:
     our_ids, key_ids = zip(*scored.pairs, strict=True)
-    firsts = key.index(key_ids).first_rows
+    firsts = key.first_rows(key_ids)
     if firsts is None and _covers_in_order(parts, key.n_rows):
         return
     source = np.full(key.n_rows + 1, -1, np.int32)  # rows that are not in the key land at the end

@@ -6,9 +6,10 @@ from . import _words as words
 from ._columns import Column, Mask
 from ._errors import FileError, counted, listed, quoted
 from ._index import Rows
-from ._join import Scored, Sheet, refuse_conflicts
+from ._join import Scored, refuse_conflicts
 from ._labels import Truth, classify, compare_subjects
 from ._options import Options, as_texts
+from ._sheet import Sheet
 
 
 def read_truth(sheet: Sheet, options: Options) -> Truth:
@@ -39,7 +40,7 @@ def _select_rows(sheet: Sheet, options: Options) -> Mask | None:
 
 def count_repeats(sheet: Sheet, ids: list[int], truth: Truth | None, own: Scored | None) -> int:
     """Count the rows that repeat a trial, which must then repeat its label and its scores."""
-    firsts = sheet.index(ids).first_rows if ids else None
+    firsts = sheet.first_rows(ids)
     if firsts is None:
         return 0
     used = truth.used if truth else None
@@ -81,10 +82,10 @@ def own_ids(sheet: Sheet, options: Options) -> tuple[list[int], list[str]]:
     ids = [column.index for column in columns]
     if sheet.roles.ids_are_stated:
         return ids, []
-    conditions = set(map(sheet.table.lookup, (*options.conditions, *options.where)))
+    conditions = options.condition_places(sheet.table)
     if all(column.index in conditions or _holds_classes(column) for column in columns):
         return [], []
-    n_distinct = sheet.index(ids).about_n_distinct
+    n_distinct = sheet.about_n_distinct(ids)
     if 2 * n_distinct + (len(ids) > 1) > sheet.n_rows:
         return ids, []
     return [], [

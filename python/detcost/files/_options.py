@@ -56,6 +56,9 @@ class Options:
         if len(self.subject_column) not in (0, 2):
             raise ValueError("give --subject-column twice: the two columns that agree in a target")
 
+    def condition_places(self, table: Table) -> set[int]:
+        return table.places([*self.conditions, *self.where])
+
     def open(self, path: FilePath, *, needs_labels: bool) -> Table:
         """A file's first bytes say what it is; its extension is often wrong."""
         source = Source(path, self.progress)

@@ -9,12 +9,15 @@ import numpy as np
 import polars as pl
 
 from ._errors import FileError
-from ._join import Scored, Sheet, join
+from ._in_step import read_in_step
+from ._join import Scored, join, open_scores
 from ._key import own_ids, read_truth
 from ._labels import Truth
 from ._options import Options
+from ._sheet import Sheet, open_sheet
 from ._source import FilePath
 from ._systems import System, collect, name_systems
+from ._table import Table
 from ._trials import Trials
 
 
@@ -145,14 +148,14 @@ def _read_group(
     paths: Sequence[FilePath], key: FilePath | None, options: Options, paired: bool
 ) -> list[System]:
     """Read files that share one list of trials: the key, or else the first of them."""
-    sheet = Sheet(
-        paths[0] if key is None else key, options, needs_labels=True, needs_scores=key is None
-    )
+    needs = {"needs_labels": True, "needs_scores": key is None}
+    first, *others = paths if key is None else [key, *paths]
+    table = open_sheet(first, options, **needs)
+    tables = [open_scores(path, table, options) for path in others]
+    shortcut = None if key is None and tables else read_in_step(table, tables, options)
+    sheet, files = shortcut or (Sheet.read(table, options, **needs), [])
     truth = read_truth(sheet, options)
-    if key is None:
-        files = _join_to_first(sheet, paths[1:], options)
-    else:
-        files = [join(path, sheet, options) for path in paths]
+    files = files or _join_all(sheet, tables, options)
     systems = collect(sheet, truth, files, options, paired)
     for system in systems:
         if not 0 < (n_tar := np.count_nonzero(system.trials.labels)) < len(system.trials.labels):
@@ -171,15 +174,21 @@ def _read_class(
 
 def read_together(paths: Sequence[FilePath], options: Options) -> tuple[Sheet, list[Scored]]:
     """Read score files that need no labels, joining the others to the first."""
-    sheet = Sheet(paths[0], options, needs_labels=False, needs_scores=True)
-    return sheet, _join_to_first(sheet, paths[1:], options)
+    needs = {"needs_labels": False, "needs_scores": True}
+    table = open_sheet(paths[0], options, **needs)
+    tables = [open_scores(path, table, options) for path in paths[1:]]
+    sheet = Sheet.read(table, options, **needs)
+    return sheet, _join_all(sheet, tables, options)
 
 
-def _join_to_first(sheet: Sheet, others: Sequence[FilePath], options: Options) -> list[Scored]:
-    if others and not own_ids(sheet, options)[0]:  # conditions are nothing to join on
+def _join_all(sheet: Sheet, tables: Sequence[Table], options: Options) -> list[Scored]:
+    """The sheet's own scores, if it has any, and those of the other files."""
+    if not sheet.roles.scores:
+        return [join(table, sheet, options) for table in tables]
+    if tables and not own_ids(sheet, options)[0]:  # conditions are nothing to join on
         sheet.roles = replace(sheet.roles, ids=[])
-    first = Scored(sheet.table, sheet.columns, sheet.roles)
-    return [first, *(join(path, sheet, options) for path in others)]
+    own = Scored(sheet.table, sheet.columns, sheet.roles)
+    return [own, *(join(table, sheet, options) for table in tables)]
 
 
 def _concatenate(tar: Trials, non: Trials) -> Trials:

@@ -43,7 +43,7 @@ def assign_roles(
     names = [
         x for x in (*options.conditions, *options.where) if needs_labels or not str(x).isdecimal()
     ]
-    conditions = {table.lookup(name) for name in names}
+    conditions = table.places(names)
 
     if not needs_labels:
         spare = label_candidates(free, options)
@@ -81,9 +81,7 @@ def _counts_rows(column: Column) -> bool:
     return bool(column.table.header) and is_unnamed and column.kind == "integers"
 
 
-def _choose_label(
-    free: Sequence[Column], conditions: set[int | None], options: Options
-) -> Column | None:
+def _choose_label(free: Sequence[Column], conditions: set[int], options: Options) -> Column | None:
     candidates = label_candidates(free, options)
     if len(candidates) > 1:
         candidates = [c for c in candidates if c.index not in conditions] or candidates

@@ -61,6 +61,10 @@ class Source:
         return status.st_size, status.st_mtime_ns
 
     @property
+    def is_large(self) -> bool:
+        return self._version[0] > 2 * BLOCK_BYTES
+
+    @property
     def is_compressed(self) -> bool:
         return self._unpack is not None
 
@@ -71,6 +75,9 @@ class Source:
 
     def blocks(self, offset: int = 0) -> Iterator[bytes]:
         """The bytes from `offset` on, in runs of whole lines."""
+        if self.is_large:
+            # Once glibc has freed this much at a time, it keeps blocks' pages for the next blocks.
+            bytes(7 * BLOCK_BYTES)
         with self.open() as file:
             raw, size = self._raw, os.path.getsize(self.path)
             file.seek(offset)

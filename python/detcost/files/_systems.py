@@ -12,10 +12,11 @@ import polars as pl
 from .._base.arrays import Floats
 from ._columns import Column, Mask
 from ._errors import FileError, counted
-from ._join import Scored, Sheet, describe_row
+from ._join import Scored, describe_row
 from ._key import count_contradictions, count_repeats, own_ids
 from ._labels import Truth
 from ._options import Options
+from ._sheet import Sheet
 from ._trials import Trials
 
 

@@ -78,6 +78,10 @@ class Table(ABC):
                 return found[0]
         return int(text) - 1 if text.isdecimal() and 1 <= int(text) <= self.width else None
 
+    def places(self, columns: Iterable[str | int]) -> set[int]:
+        """Those of `columns` that this file has."""
+        return {place for place in map(self.lookup, columns) if place is not None}
+
     def find(self, column: str | int) -> int:
         found = self.lookup(column)
         if found is None:

@@ -3,7 +3,7 @@
 import io
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import accumulate, islice
 from typing import Any
@@ -102,20 +102,25 @@ class TextTable(Table):
             raise self._refuse(error, self.dialect.first_line) from None
 
     def scan(self, visit: Callable[[pl.DataFrame], Result]) -> list[Result]:
+        return list(self.stream(visit))
+
+    def stream(self, visit: Callable[[pl.DataFrame], Result]) -> Generator[Result, None, None]:
+        """Like `scan`, but only as far as it is asked."""
+
         def read(numbered: tuple[int, bytes]) -> tuple[int, Result]:
             frame = self._parse(numbered[1], numbered[0])
             return len(frame), visit(frame)
 
-        parts = []
+        sizes = []
         try:
-            for part in in_order(read, enumerate(self.source.blocks(self.offset))):
-                parts.append(part)
+            for n_rows, result in in_order(read, enumerate(self.source.blocks(self.offset))):
+                sizes.append(n_rows)
+                yield result
         except _BadLineError as error:
-            raise self._refuse(error, self._seek_block(len(parts))[0]) from None
-        self._block_ends = list(accumulate(n_rows for n_rows, _ in parts))
-        if not any(self._block_ends):
+            raise self._refuse(error, self._seek_block(len(sizes))[0]) from None
+        self._block_ends = list(accumulate(sizes))
+        if not any(sizes):
             raise EmptyFileError(self.name)
-        return [result for _, result in parts]
 
     def fetch(self, row: int) -> tuple[str, tuple[Any, ...]]:
         index = bisect_right(self._block_ends, row)
