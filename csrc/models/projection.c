@@ -1,5 +1,6 @@
 /* Two Gaussians on a line: where their posteriors meet, and their log-likelihood ratio.
  * docs/fisher.md derives the formulas. */
+#include <float.h>
 #include <math.h>
 
 #include "detcost/fisher.h"
@@ -68,8 +69,8 @@ int detcost_projection_llrs(const detcost_projection *projection, double *values
     struct parabola parabola = {
         .centre = projection->mean1 + line.unit * (d * s1 / (s1 + s2)),
         .scale = 1 / line.unit,
-        .low = -INFINITY,
-        .high = INFINITY,
+        .low = -DBL_MAX,
+        .high = DBL_MAX,
         .level = log(s1 / s2),
         .slope = d / product,
         .bend = (s2 - s1) * (s2 + s1) / (2 * product * product),

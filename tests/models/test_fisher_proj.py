@@ -180,6 +180,13 @@ def test_dask_blocks_stay_on_the_workers(rng):
         assert_allclose(fisher_proj(lazy, c2), fisher_proj(c1, c2), rtol=1e-13)
 
 
+def test_a_dask_data_frame(rng):
+    dd = pytest.importorskip("dask.dataframe", exc_type=ImportError)
+    c1, c2 = two_classes(rng)
+    frame = dd.from_pandas(pd.DataFrame(c1, columns=["a", "b"]), npartitions=3)
+    assert_allclose(fisher_proj(frame, c2), fisher_proj(c1, c2), rtol=1e-13)
+
+
 def test_bad_dask_arrays():
     with pytest.raises(ValueError, match=r"c1 must have shape \(n, 2\)"):
         fisher_proj(da.ones((4, 3)), SQUARE)

@@ -90,9 +90,10 @@ def test_a_new_file_gets_the_usual_permissions_and_any_name(old):
     assert new.stat().st_mode == old.stat().st_mode
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root may write to any file")
-def test_a_read_only_file_is_refused(old):
+def test_a_read_only_file_is_refused(old, monkeypatch):
     old.chmod(0o444)
+    if os.geteuid() == 0:  # root may write to any file
+        monkeypatch.setattr(os, "access", lambda path, _: bool(os.stat(path).st_mode & 0o222))
     with pytest.raises(PermissionError, match="scores"):
         write(old)
     assert contents(old.parent) == {"scores": b"old"}

@@ -62,6 +62,12 @@ static void test_densities_and_llr_meet_the_ratio_at_the_cut(void) {
     CHECK(n_finite > n_trials / 2 && n_finite < n_trials);
 }
 
+static void test_llr_overflows_to_infinity(void) {
+    double values[] = {-1e308, 1e308};
+    CHECK_OK(detcost_projection_llrs(&(detcost_projection){0, 3e-3, 1e-3, 1e-3}, values, 2));
+    CHECK(values[0] == -INFINITY && values[1] == INFINITY);
+}
+
 static int proj_status(detcost_normal first, detcost_normal second) {
     double w[2];
     return detcost_fisher_proj(&(detcost_sample){.par = first}, &(detcost_sample){.par = second}, w,
@@ -94,6 +100,7 @@ int main(void) {
     test_strided_results();
     test_estimate();
     test_densities_and_llr_meet_the_ratio_at_the_cut();
+    test_llr_overflows_to_infinity();
     test_errors();
     return 0;
 }
