@@ -1,3 +1,6 @@
 """Bootstrap intervals."""
 
-__all__: list[str] = []
+from .bootstrap import bootstrap, compare
+from .intervals import Interval, Intervals
+
+__all__ = ["Interval", "Intervals", "bootstrap", "compare"]
