@@ -76,7 +76,8 @@ endforeach
 core = static_library(
   'detcost_core',
   sources,
-  c_args: c_args,
+  # Pairing the halves of 128-bit integers into vectors stalls on the stores that made them.
+  c_args: c_args + cc.get_supported_arguments('-fno-tree-slp-vectorize'),
   include_directories: includes,
   link_whole: kernel_libraries,
   gnu_symbol_visibility: 'hidden',

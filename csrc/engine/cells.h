@@ -61,8 +61,12 @@ static inline mass_t cell_mass(const struct cell *cell, int label) {
     return cell[1].below[label] - cell->below[label];
 }
 
+static inline uint64_t trials_below(const struct cell *point) {
+    return point->n_below[NON] + point->n_below[TAR];
+}
+
 static inline uint64_t cell_size(const struct cell *cell) {
-    return cell_count(cell, NON) + cell_count(cell, TAR);
+    return trials_below(cell + 1) - trials_below(cell);
 }
 
 static inline mass_t false_alarms(const struct cell *point, const struct goals *goals) {

@@ -58,10 +58,15 @@ static int plan_first_pass(detcost_engine *engine) {
         .max_weight = {query->max_weight[NON], query->max_weight[TAR]},
     };
     int status = detcost_sample_fit_grid(&engine->sample, query, &plan->grid);
+    /* A bin known to hold one value is closed at once, so rounded scores need no second pass. */
+    plan->extents = !is_weighted(query) && plan->grid.axis.low < plan->grid.axis.high &&
+                    detcost_sample_is_tied(&engine->sample);
     return status ? status : detcost_plan_finish(plan);
 }
 
 int detcost_engine_plan(detcost_engine *engine, const detcost_plan **plan) {
+    if (plan)
+        *plan = NULL;
     if (!engine || !plan || engine->stage == FAILED)
         return DETCOST_EINVAL;
     int status = DETCOST_SUCCESS;
@@ -89,6 +94,11 @@ static int learn_totals(detcost_engine *engine, const detcost_tally *tally) {
     }
     if (!goals->n_trials[NON] || !goals->n_trials[TAR])
         return DETCOST_ETOOFEW;
+    /* A bound far above every weight would have rounded the weights away. */
+    for (int label = NON; weighted && label <= TAR; label++)
+        if (!(goals->total[label] >> (WEIGHT_BITS - 21)) &&
+            goals->query.max_weight[label] > 0x1p-1000)
+            return DETCOST_EDOM;
     if (engine->plan.sum_losses)
         goals->cllr = cllr_of_losses(mean_loss[TAR], mean_loss[NON]);
     int exponent = weight_exponent(goals->query.max_weight[TAR]);
@@ -119,6 +129,8 @@ int detcost_engine_advance(detcost_engine *engine, const detcost_tally *tally) {
 }
 
 int detcost_engine_result(const detcost_engine *engine, detcost_result **result) {
+    if (result)
+        *result = NULL;
     if (!engine || !result || engine->stage != FINISHED)
         return DETCOST_EINVAL;
     return detcost_result_from_cells(&engine->cells, &engine->goals, result);

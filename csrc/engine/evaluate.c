@@ -1,4 +1,7 @@
 /* The one-call forms: the engine, driven on one thread. */
+#include <float.h>
+#include <math.h>
+
 #include "detcost/engine.h"
 
 static int run_pass(detcost_engine *engine, const detcost_plan *plan, const detcost_trials *sets,
@@ -12,6 +15,20 @@ static int run_pass(detcost_engine *engine, const detcost_plan *plan, const detc
     return status;
 }
 
+void detcost_trials_max_weight(const detcost_trials *trials, double max_weight[2]) {
+    if (!trials || !trials->weights || !max_weight)
+        return;
+    /* Never 0, which would say that there are no weights. The first pass refuses infinity. */
+    double largest[2] = {fmax(max_weight[0], DBL_MIN), fmax(max_weight[1], DBL_MIN)};
+    for (size_t i = 0; i < trials->length; i++) {
+        bool target = trials->labels ? trials->labels[i] != 0 : trials->are_targets;
+        if (__builtin_expect(trials->weights[i] > largest[target], 0))
+            largest[target] = fmin(trials->weights[i], DBL_MAX);
+    }
+    max_weight[0] = largest[0];
+    max_weight[1] = largest[1];
+}
+
 int detcost_evaluate(const detcost_trials *sets, size_t n_sets, const detcost_query *query,
                      detcost_result **result) {
     if (result)
@@ -23,6 +40,10 @@ int detcost_evaluate(const detcost_trials *sets, size_t n_sets, const detcost_qu
         n_trials += sets[i].length;
     detcost_query sized = *query;
     sized.max_kept = query->max_kept ? query->max_kept : detcost_max_kept_in_memory(n_trials);
+
+    if (query->max_weight[0] == 0 && query->max_weight[1] == 0)
+        for (size_t i = 0; i < n_sets; i++)
+            detcost_trials_max_weight(&sets[i], sized.max_weight);
 
     detcost_engine *engine = NULL;
     int status = detcost_engine_alloc(&sized, &engine);

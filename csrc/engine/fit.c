@@ -4,11 +4,11 @@
 #include "engine/goals.h"
 #include "engine/sample.h"
 
-struct window {
+struct key_range {
     uint64_t low, high;
 };
 
-static void widen(struct window *window, uint64_t key) {
+static void widen(struct key_range *window, uint64_t key) {
     window->low = key < window->low ? key : window->low;
     window->high = key > window->high ? key : window->high;
 }
@@ -50,8 +50,8 @@ static uint64_t key_at_rate(const struct sample *sample, int label, double rate)
 
 /* The scores worth binning. Those below have too many false alarms to be optimal even without a
  * miss, and those above too many misses, so a pass only has to count them. */
-static struct window choose_window(const struct sample *sample, const detcost_query *query) {
-    struct window all = {sample->records[0].key, sample->records[sample->size - 1].key};
+static struct key_range choose_window(const struct sample *sample, const detcost_query *query) {
+    struct key_range all = {sample->records[0].key, sample->records[sample->size - 1].key};
     if (needs_whole_hull(query) || needs_rate_landmarks(query))
         return all;
 
@@ -70,7 +70,7 @@ static struct window choose_window(const struct sample *sample, const detcost_qu
         }
     }
 
-    struct window window = {UINT64_MAX, 0};
+    struct key_range window = {UINT64_MAX, 0};
     if (dearest > 0) {
         widen(&window, key_at_rate(sample, NON, 1.25 * least_cost(sample, cheapest) / cheapest));
         widen(&window, key_at_rate(sample, TAR, 1.25 * least_cost(sample, dearest)));
@@ -79,11 +79,11 @@ static struct window choose_window(const struct sample *sample, const detcost_qu
         uint64_t key = key_of(query->thresholds[k]);
         widen(&window, key < all.low ? all.low : key > all.high ? all.high : key);
     }
-    return window.low <= window.high ? window : (struct window){KEY_MAX, KEY_MAX};
+    return window.low <= window.high ? window : (struct key_range){KEY_MAX, KEY_MAX};
 }
 
 /* Well below the smallest magnitude drawn, so that the gap around zero holds few scores. */
-static double choose_gap(const struct sample *sample, struct window window) {
+static double choose_gap(const struct sample *sample, struct key_range window) {
     if (window.low > KEY_ZERO || window.high < KEY_ZERO || window.low == window.high)
         return 0;
     double smallest = 0x1p1000;
@@ -94,12 +94,43 @@ static double choose_gap(const struct sample *sample, struct window window) {
     return smallest / 4;
 }
 
+/* Where distinct scores crowd into a sliver of one segment, the score that they crowd around. */
+static double choose_focus(const struct sample *sample, struct axis axis, size_t n_segments) {
+    const struct record *records = sample->records;
+    uint64_t low = key_of(axis.low), high = key_of(axis.high);
+    uint64_t sliver =
+        (high - low) / 2 - (low < KEY_ZERO && high > KEY_ZERO ? bits_of(axis.gap) : 0);
+    sliver = (sliver < high - low ? sliver : 0) / n_segments / 32;
+    size_t most = 8 + sample->size / 64, best_start = 0, best_end = 0, distinct = 0;
+    for (size_t start = 0, end = 1; end < sample->size && records[end].key <= high; end++) {
+        distinct += records[end].key != records[end - 1].key;
+        for (; start < end &&
+               (records[start].key < low || records[end].key - records[start].key > sliver);
+             start++)
+            distinct -= records[start + 1].key != records[start].key;
+        if (distinct > most && detcost_axis_allows_focus(axis, score_of(records[end].key))) {
+            most = distinct;
+            best_start = start;
+            best_end = end;
+        }
+    }
+    uint64_t narrowest = UINT64_MAX, focus = KEY_ZERO;
+    for (size_t i = best_start, run = most / 8; best_end && i <= best_end && i + run < sample->size;
+         i++) {
+        if (records[i + run].key - records[i].key <= narrowest) {
+            narrowest = records[i + run].key - records[i].key;
+            focus = records[i + run / 2].key;
+        }
+    }
+    return score_of(focus);
+}
+
 /* Fine bins pay where the classes mix, and the finest where the whole hull is wanted. */
 static int share_bins(const struct sample *sample, const detcost_query *query, struct grid *grid) {
     double(*trials)[2] = calloc(grid->n_segments, sizeof *trials);
     if (!trials)
         return DETCOST_ENOMEM;
-    uint64_t low = key_of(grid->low), high = key_of(grid->high);
+    uint64_t low = key_of(grid->axis.low), high = key_of(grid->axis.high);
     size_t next = 0;
     while (next < sample->size && sample->records[next].key < low)
         next++;
@@ -120,7 +151,8 @@ static int share_bins(const struct sample *sample, const detcost_query *query, s
 
     double root = cbrt(sample->trials[NON] + sample->trials[TAR]);
     double even_bins = fmin(0.25 * root * root, (double)query->max_bins / 8);
-    double mixed_bins = even_bins;
+    double overlap = fmin(2 * mixing / (sample->trials[NON] + sample->trials[TAR]), 1);
+    double mixed_bins = even_bins * (0.3 + 5 * overlap * overlap * overlap);
     if (needs_whole_hull(query) || query->n_priors > 16)
         mixed_bins = fmax(mixed_bins, mixing / (2 + root / 40));
     mixed_bins = fmin(mixed_bins, (double)query->max_bins - even_bins);
@@ -142,7 +174,7 @@ static size_t at_most(size_t a, size_t b) {
 
 /* The same number of bins in every octave from 2^-16 to 2^16, on both sides of zero. */
 static int generic_grid(const detcost_query *query, struct grid *grid) {
-    int status = detcost_grid_init(grid, -0x1p16, 0x1p16, 0x1p-16, 2);
+    int status = detcost_grid_init(grid, (struct axis){-0x1p16, 0x1p16, 0x1p-16, 0}, 2);
     if (status)
         return status;
     for (size_t i = 0; i < grid->n_segments; i++)
@@ -159,9 +191,22 @@ int detcost_sample_fit_grid(struct sample *sample, const detcost_query *query, s
     detcost_sort_records(sample->records, scratch, sample->size);
     free(scratch);
 
-    struct window window = choose_window(sample, query);
+    struct key_range window = choose_window(sample, query);
     size_t max_segments = at_most(at_most(8 + sample->size / 8, 1024), query->max_bins / 2);
-    int status = detcost_grid_init(grid, score_of(window.low), score_of(window.high),
-                                   choose_gap(sample, window), max_segments);
+    struct axis axis = {score_of(window.low), score_of(window.high), choose_gap(sample, window), 0};
+    axis.focus = choose_focus(sample, axis, max_segments);
+    int status = detcost_grid_init(grid, axis, max_segments);
     return status ? status : share_bins(sample, query, grid);
+}
+
+bool detcost_sample_is_tied(const struct sample *sample) {
+    /* Only the first repeat of a score counts, so that a few big piles do not pass for rounding. */
+    const struct record *records = sample->records;
+    size_t repeated = 0, distinct = 0;
+    for (size_t i = 1; i + 1 < sample->size; i++) {
+        bool first = records[i].key != records[i - 1].key;
+        distinct += first;
+        repeated += first && records[i].key == records[i + 1].key;
+    }
+    return sample->drawn[NON] && sample->drawn[TAR] && 6 * repeated > distinct;
 }

@@ -10,15 +10,21 @@ static bool is_subnormal(double x) {
     return bits_of(fabs(x)) - 1 < bits_of(DBL_MIN) - 1;
 }
 
-int detcost_grid_init(struct grid *grid, double low, double high, double gap, size_t max_segments) {
+bool detcost_axis_allows_focus(struct axis axis, double focus) {
+    bool has_room = axis.gap > 0x1p-900 || (axis.low > -0x1p900 && axis.high < 0x1p900);
+    return has_room && fabs(focus) > 0x1p-900 && fabs(focus) < 0x1p900 &&
+           fabs(focus) > 4 * axis.gap;
+}
+
+int detcost_grid_init(struct grid *grid, struct axis axis, size_t max_segments) {
     /* In a process that flushes subnormals, such a bound would not hold positions in the table. */
-    *grid = (struct grid){
-        .low = is_subnormal(low) ? -DBL_MIN : low,
-        .high = is_subnormal(high) ? DBL_MIN : high,
-        .gap = is_subnormal(gap) ? DBL_MIN : gap,
-    };
-    grid->origin = detcost_grid_position(grid, grid->low);
-    grid->span = detcost_grid_position(grid, grid->high);
+    axis.low = is_subnormal(axis.low) ? -DBL_MIN : axis.low;
+    axis.high = is_subnormal(axis.high) ? DBL_MIN : axis.high;
+    axis.gap = is_subnormal(axis.gap) ? DBL_MIN : axis.gap;
+    axis.focus = detcost_axis_allows_focus(axis, axis.focus) ? axis.focus : 0;
+    *grid = (struct grid){.axis = axis};
+    grid->origin = detcost_grid_position(grid, axis.low);
+    grid->span = detcost_grid_position(grid, axis.high);
     grid->segment_shift = shift_for_parts(grid->span, max_segments);
     grid->n_segments = (size_t)(grid->span >> grid->segment_shift) + 1;
     grid->segments = calloc(grid->n_segments, sizeof *grid->segments);
@@ -47,9 +53,37 @@ uint64_t detcost_grid_position(const struct grid *grid, double score) {
     return positions[0];
 }
 
+static int64_t squeeze(double score, double gap) {
+    int64_t from_gap = fabs(score) > gap ? (int64_t)(bits_of(fabs(score)) - bits_of(gap)) : 0;
+    return score < 0 ? -from_gap : from_gap;
+}
+
+static uint64_t lowest_unsqueezed(uint64_t squeezed_key, double gap) {
+    return squeezed_key > KEY_ZERO ? squeezed_key + bits_of(gap) : squeezed_key - bits_of(gap);
+}
+
+/* The inverse of the `locate` kernel. Signed values are held as keys, offset by KEY_ZERO. */
 uint64_t detcost_grid_lowest_key(const struct grid *grid, uint64_t position) {
+    const struct axis *axis = &grid->axis;
     if (position == 0)
-        return key_of(grid->low);
+        return key_of(axis->low);
     uint64_t squeezed = KEY_ZERO + grid->origin + position;
-    return squeezed > KEY_ZERO ? squeezed + bits_of(grid->gap) : squeezed - bits_of(grid->gap);
+    if (axis->focus == 0)
+        return lowest_unsqueezed(squeezed, axis->gap);
+
+    struct zone zone = zone_around(axis->focus);
+    uint64_t start = KEY_ZERO + (uint64_t)squeeze(zone.low - axis->focus, zone.gap);
+    uint64_t end = KEY_ZERO + (uint64_t)squeeze(zone.high - axis->focus, zone.gap);
+    uint64_t middle = (uint64_t)squeeze(axis->focus, axis->gap);
+    if (squeezed <= start + middle)
+        return lowest_unsqueezed(squeezed - (start - KEY_ZERO) - middle +
+                                     (uint64_t)squeeze(zone.low, axis->gap),
+                                 axis->gap);
+    if (squeezed > end + middle)
+        return lowest_unsqueezed(squeezed - (end - KEY_ZERO) - middle +
+                                     (uint64_t)squeeze(zone.high, axis->gap),
+                                 axis->gap);
+    double difference = score_of(lowest_unsqueezed(squeezed - middle, zone.gap));
+    double nearest = axis->focus + difference;
+    return key_of(nearest) + (nearest - axis->focus < difference);
 }

@@ -1,12 +1,14 @@
 /* The grid: a non-decreasing map from score to bin. Any such map gives the exact result.
  *
  * A score in [low, high] has a position: its key, with the many octaves between -gap and gap
- * squeezed into one value, counted from `low`. Equal stretches of position are segments, and each
- * segment is cut into its own number of equal bins. Bin 0 holds the scores below `low`, and the
- * last bin those above `high`. */
+ * squeezed into one value, counted from `low`. Keys resolve ever finer toward zero; within a factor
+ * of two of the `focus`, positions do so toward the focus instead, for posteriors piled up at 1.
+ * Equal stretches of position are segments, and each segment is cut into its own number of equal
+ * bins. Bin 0 holds the scores below `low`, and the last bin those above `high`. */
 #ifndef DETCOST_ENGINE_GRID_H
 #define DETCOST_ENGINE_GRID_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -17,18 +19,37 @@ struct segment {
     uint32_t offset, shift; /* bin = offset + (position >> shift), modulo 2^32 */
 };
 
-struct grid {
+struct axis {
     double low, high, gap;
-    uint64_t origin; /* the squeezed key of `low` */
+    double focus; /* 0 for none */
+};
+
+/* The scores around a focus. Their differences from it are exact, and none is as small as `gap`. */
+struct zone {
+    double low, high, gap;
+};
+
+static inline struct zone zone_around(double focus) {
+    double gap = (focus > 0 ? focus : -focus) * 0x1p-56;
+    return focus > 0 ? (struct zone){focus / 2, focus * 2, gap}
+                     : (struct zone){focus * 2, focus / 2, gap};
+}
+
+struct grid {
+    struct axis axis;
+    uint64_t origin; /* what is subtracted to put `low` at position 0 */
     uint64_t span;   /* the position of `high` */
     unsigned segment_shift;
     size_t n_segments, n_bins;
     struct segment *segments;
 };
 
+/* Whether positions around this focus stay in order and within 64 bits. */
+bool detcost_axis_allows_focus(struct axis axis, double focus);
+
 /* Lay out at most max_segments >= 2 segments. The caller then sets each one's shift, to at most
  * segment_shift, and numbers the bins, which fails with ELIMIT if they are too many. */
-int detcost_grid_init(struct grid *grid, double low, double high, double gap, size_t max_segments);
+int detcost_grid_init(struct grid *grid, struct axis axis, size_t max_segments);
 int detcost_grid_number_bins(struct grid *grid);
 
 /* A score outside [low, high] gets the position of the nearer end. */

@@ -29,16 +29,23 @@ static int index_ranges(detcost_plan *plan) {
     }
     while (word < n_words)
         plan->first_range[++word] = (uint32_t)plan->n_ranges;
-    plan->low = score_of(plan->ranges[0].low);
-    plan->high = score_of(plan->ranges[plan->n_ranges - 1].high);
+    plan->window = (struct window){.low = score_of(plan->ranges[0].low),
+                                   .high = score_of(plan->ranges[plan->n_ranges - 1].high),
+                                   .n_holes = plan->n_holes};
+    for (size_t i = 0; i < plan->n_holes; i++) {
+        plan->window.holes[i].low = score_of(plan->ranges[plan->holes[i]].high);
+        plan->window.holes[i].high = score_of(plan->ranges[plan->holes[i] + 1].low);
+    }
     return DETCOST_SUCCESS;
 }
 
 static uint64_t fingerprint(const detcost_plan *plan) {
     const struct grid *grid = &plan->grid;
-    uint64_t hash = scramble(plan->n_kept << 3 | (uint64_t)plan->negate << 2 |
-                             (uint64_t)plan->sum_losses << 1 | plan->checksum);
-    double numbers[] = {grid->low, grid->high, grid->gap, plan->max_weight[0], plan->max_weight[1]};
+    uint64_t hash =
+        scramble(plan->n_kept << 4 | (uint64_t)plan->extents << 3 | (uint64_t)plan->negate << 2 |
+                 (uint64_t)plan->sum_losses << 1 | plan->checksum);
+    double numbers[] = {grid->axis.low,   grid->axis.high,     grid->axis.gap,
+                        grid->axis.focus, plan->max_weight[0], plan->max_weight[1]};
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         hash = scramble(hash + bits_of(numbers[i]));
     for (size_t i = 0; i < grid->n_segments; i++)
@@ -54,8 +61,7 @@ int detcost_plan_finish(detcost_plan *plan) {
     if (plan->n_ranges)
         return index_ranges(plan);
     plan->n_bins = plan->grid.n_bins;
-    plan->low = plan->grid.low;
-    plan->high = plan->grid.high;
+    plan->window = (struct window){.low = plan->grid.axis.low, .high = plan->grid.axis.high};
     return DETCOST_SUCCESS;
 }
 

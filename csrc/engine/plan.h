@@ -4,7 +4,7 @@
 #define DETCOST_ENGINE_PLAN_H
 
 #include "detcost/engine.h"
-#include "engine/grid.h"
+#include "kernels/scan.h"
 
 /* Ranges ascend without overlap, and each lies within one bin of the grid. */
 struct range {
@@ -15,14 +15,18 @@ struct range {
 struct detcost_plan {
     struct grid grid;
     bool negate, sum_losses, checksum;
+    bool extents; /* note the lowest and highest key of each bin, as every later pass does */
     double max_weight[2];
     size_t n_ranges; /* 0 in the first pass */
     struct range *ranges;
     uint64_t n_kept; /* how many scores the ranges hold, if the pass keeps them; otherwise 0 */
 
+    size_t n_holes;
+    size_t holes[MAX_HOLES]; /* the ranges with the most scores between them and the next range */
+
     /* The rest follows from the above. */
     size_t n_bins;
-    double low, high;      /* scores outside these have no bin of their own */
+    struct window window;  /* scores outside it have no bin of their own */
     uint64_t *open_bins;   /* a bit for each bin of the grid that holds a range */
     uint32_t *first_range; /* for each word of those bits, and one more */
     uint64_t fingerprint;  /* tells the tallies of this plan from those of others */

@@ -3,17 +3,21 @@
 #include "engine/wire.h"
 
 int detcost_plan_write(const detcost_plan *plan, uint8_t **bytes, size_t *size) {
+    if (bytes)
+        *bytes = NULL;
     if (!plan || !bytes || !size)
         return DETCOST_EINVAL;
     const struct grid *grid = &plan->grid;
     struct writer writer = {0};
-    uint64_t header[] = {bits_of(grid->low),
-                         bits_of(grid->high),
-                         bits_of(grid->gap),
+    uint64_t header[] = {bits_of(grid->axis.low),
+                         bits_of(grid->axis.high),
+                         bits_of(grid->axis.gap),
+                         bits_of(grid->axis.focus),
                          grid->n_segments,
                          plan->negate,
                          plan->sum_losses,
                          plan->checksum,
+                         plan->extents,
                          bits_of(fabs(plan->max_weight[NON])),
                          bits_of(fabs(plan->max_weight[TAR])),
                          plan->n_kept,
@@ -31,6 +35,9 @@ int detcost_plan_write(const detcost_plan *plan, uint8_t **bytes, size_t *size) 
         put(&writer, range->shift);
         next_free = range->high + 1;
     }
+    put(&writer, plan->n_holes);
+    for (size_t i = 0; i < plan->n_holes; i++)
+        put(&writer, plan->holes[i]);
     put(&writer, plan->fingerprint);
     return finish_writing(&writer, bytes, size);
 }
@@ -48,24 +55,33 @@ static int read_ranges(struct reader *reader, detcost_plan *plan) {
         range->shift = (uint32_t)get(reader, 63);
         next_free = range->high + 1;
     }
+    plan->n_holes = get(reader, plan->n_ranges > 1 ? MAX_HOLES : 0);
+    for (size_t i = 0; i < plan->n_holes; i++)
+        plan->holes[i] = get(reader, plan->n_ranges - 2);
     return DETCOST_SUCCESS;
 }
 
 static int read_plan(struct reader *reader, detcost_plan *plan) {
-    double low = get_double(reader), high = get_double(reader), gap = get_magnitude(reader);
+    struct axis axis;
+    axis.low = get_double(reader);
+    axis.high = get_double(reader);
+    axis.gap = get_magnitude(reader);
+    axis.focus = get_double(reader);
     size_t n_segments = get(reader, MAX_SEGMENTS);
     plan->negate = get(reader, 1);
     plan->sum_losses = get(reader, 1);
     plan->checksum = get(reader, 1);
+    plan->extents = get(reader, 1);
     plan->max_weight[NON] = get_magnitude(reader);
     plan->max_weight[TAR] = get_magnitude(reader);
     plan->n_kept = get(reader, 2 * (uint64_t)DETCOST_MAX_TRIALS);
     plan->n_ranges = get(reader, (uint64_t)(reader->end - reader->next) / 3);
-    if (reader->failed || !(low <= high) || !n_segments || (plan->n_kept && !plan->n_ranges))
+    if (reader->failed || !(axis.low <= axis.high) || !n_segments ||
+        (plan->n_ranges ? !plan->extents : plan->n_kept > 0))
         return DETCOST_EFORMAT;
 
     struct grid *grid = &plan->grid;
-    int status = detcost_grid_init(grid, low, high, gap, n_segments);
+    int status = detcost_grid_init(grid, axis, n_segments);
     if (status)
         return status;
     if (grid->n_segments != n_segments || grid->segment_shift != get(reader, 63))
@@ -81,6 +97,8 @@ static int read_plan(struct reader *reader, detcost_plan *plan) {
 }
 
 int detcost_plan_read(const uint8_t *bytes, size_t size, detcost_plan **out) {
+    if (out)
+        *out = NULL;
     if (!bytes || !out)
         return DETCOST_EINVAL;
     detcost_plan *plan = calloc(1, sizeof *plan);

@@ -18,7 +18,8 @@ static int push_bin(struct rebuild *to, size_t bin, uint64_t low, uint64_t high)
     mass_t mass[2] = {n[NON], n[TAR]};
     for (int label = NON; tally->masses[NON] && label <= TAR; label++)
         mass[label] = tally->masses[label][bin];
-    if (tally->extents) {
+    bool tight = has_extent(tally, bin);
+    if (tight) {
         struct extent extent = tally->extents[bin];
         if (~extent.inverted_low < low || extent.high > high)
             return DETCOST_ECHANGED;
@@ -27,7 +28,7 @@ static int push_bin(struct rebuild *to, size_t bin, uint64_t low, uint64_t high)
     }
     if (low > high)
         return DETCOST_ECHANGED;
-    int status = cells_push(&to->cells, to->goals, low, high, tally->extents, n, mass);
+    int status = cells_push(&to->cells, to->goals, low, high, tight, n, mass);
     if (!status && tally->n_kept)
         to->cells.at[to->cells.size - 1].bin = (uint32_t)bin;
     return status;
@@ -35,7 +36,7 @@ static int push_bin(struct rebuild *to, size_t bin, uint64_t low, uint64_t high)
 
 static int push_grid(struct rebuild *to) {
     const struct grid *grid = &to->tally->plan->grid;
-    uint64_t low = key_of(grid->low);
+    uint64_t low = key_of(grid->axis.low);
     size_t bin = 0;
     int status = push_bin(to, bin++, KEY_MIN, low - 1);
     for (size_t i = 0; i < grid->n_segments; i++) {
@@ -45,7 +46,7 @@ static int push_grid(struct rebuild *to) {
             more = end - position >= width;
             uint64_t next = more || end < grid->span
                                 ? detcost_grid_lowest_key(grid, position + width)
-                                : key_of(grid->high) + 1;
+                                : key_of(grid->axis.high) + 1;
             status = push_bin(to, bin++, low, next - 1);
             low = next;
         }

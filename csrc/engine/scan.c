@@ -15,8 +15,8 @@ static int count_weighted(detcost_tally *tally, int label, const double *scores,
     const struct grid *grid = &tally->plan->grid;
     int exponent = weight_exponent(tally->plan->max_weight[label]);
     for (size_t i = 0; i < n; i++) {
-        size_t bin = scores[i] < grid->low ? 0
-                     : scores[i] > grid->high
+        size_t bin = scores[i] < grid->axis.low ? 0
+                     : scores[i] > grid->axis.high
                          ? grid->n_bins - 1
                          : bin_at(grid->segments, grid->segment_shift, positions[i]);
         count_one(tally->counts[label], bin);
@@ -31,13 +31,14 @@ static int count_weighted(detcost_tally *tally, int label, const double *scores,
 static int refine(detcost_tally *tally, int label, const double *scores, const double *weights,
                   const uint64_t *positions, size_t n) {
     const detcost_plan *plan = tally->plan;
-    uint64_t selected[2 * BLOCK + 1];
+    uint32_t selected[2 * BLOCK];
     n = detcost_kernels()->scan->select(&plan->grid, plan->open_bins, positions, n, selected);
     int exponent = weights ? weight_exponent(plan->max_weight[label]) : 0;
     for (size_t i = 0; i < n; i++) {
-        uint32_t index = (uint32_t)selected[i];
+        uint32_t index = selected[i];
         uint64_t key = key_of(scores[index]);
-        const struct range *range = find_range(plan, (uint32_t)(selected[i] >> 32), key);
+        uint32_t grid_bin = bin_at(plan->grid.segments, plan->grid.segment_shift, positions[index]);
+        const struct range *range = find_range(plan, grid_bin, key);
         if (!range)
             continue;
         uint32_t bin = range->first_bin + (uint32_t)((key - range->low) >> range->shift);
@@ -66,7 +67,11 @@ static int bin_batch(detcost_tally *tally, int label, struct batch *batch, const
         return refine(tally, label, batch->scores, weights, positions, n);
     if (weights)
         return count_weighted(tally, label, batch->scores, weights, positions, n);
-    kernels->count(&plan->grid, positions, n, tally->counts[label]);
+    if (plan->extents)
+        kernels->count_tied(&plan->grid, batch->scores, positions, n, tally->counts[label],
+                            tally->extents);
+    else
+        kernels->count(&plan->grid, positions, n, tally->counts[label]);
     return DETCOST_SUCCESS;
 }
 
@@ -112,7 +117,7 @@ static int add_class(detcost_tally *tally, int label, const double *scores, cons
         return add_weighted(tally, label, scores, weights, n, batch);
     const detcost_plan *plan = tally->plan;
     size_t n_below, n_inside = detcost_kernels()->scan->filter(
-                        scores, n, plan->low, plan->high, batch->scores + batch->size, &n_below);
+                        scores, n, &plan->window, batch->scores + batch->size, &n_below);
     batch->size += n_inside;
     if (!plan->n_ranges) {
         count_many(tally->counts[label], 0, n_below);

@@ -6,6 +6,7 @@
 /* Empirical: kept scores are pruned once more in bins of about this many, before they are sorted.
  */
 #define SCORES_PER_KEPT_BIN 16
+#define MAX_KEPT_BINS 32768
 
 enum strategy {
     KEEP_FIRST,   /* keep the scores of as many open cells as fit */
@@ -37,13 +38,35 @@ static enum strategy choose_strategy(const struct cells *cells, const detcost_qu
     return largest > query->max_kept ? SPLIT_TOO_BIG : KEEP_FIRST;
 }
 
+/* A hole costs every score two comparisons, and spares those inside it the search for their bin. */
+static void choose_holes(const struct cell *const *chosen, uint64_t n_trials, detcost_plan *plan) {
+    uint64_t sizes[MAX_HOLES + 1];
+    size_t holes[MAX_HOLES + 1], n = 0;
+    for (size_t i = 0; i + 1 < plan->n_ranges; i++) {
+        uint64_t size = trials_below(chosen[i + 1]) - trials_below(chosen[i] + 1);
+        if (size <= n_trials / 64)
+            continue;
+        size_t place = n;
+        for (; place > 0 && sizes[place - 1] < size; place--) {
+            sizes[place] = sizes[place - 1];
+            holes[place] = holes[place - 1];
+        }
+        sizes[place] = size;
+        holes[place] = i;
+        n += n < MAX_HOLES;
+    }
+    plan->n_holes = n;
+    memcpy(plan->holes, holes, n * sizeof *holes);
+}
+
 int detcost_schedule(const struct cells *cells, const detcost_query *query, detcost_plan *plan) {
     size_t n_open;
     enum strategy strategy = choose_strategy(cells, query, &n_open);
     free(plan->ranges);
     plan->ranges = NULL;
-    plan->n_ranges = plan->n_kept = 0;
+    plan->n_ranges = plan->n_holes = plan->n_kept = 0;
     plan->sum_losses = false;
+    plan->extents = true;
     if (!n_open)
         return DETCOST_SUCCESS;
     const struct cell **chosen = malloc(n_open * sizeof *chosen);
@@ -66,11 +89,13 @@ int detcost_schedule(const struct cells *cells, const detcost_query *query, detc
         chosen[n++] = cell;
     }
 
+    double budget =
+        fmin((double)query->max_bins, strategy == KEEP_FIRST ? MAX_KEPT_BINS : INFINITY);
     /* Two bins part a cell's lowest score from its highest, so every pass makes progress. */
     uint64_t fewest = strategy == KEEP_FIRST ? 1 : 2;
     for (size_t i = 0; i < n; i++) {
         const struct cell *cell = chosen[i];
-        double share = (double)query->max_bins * need_for_bins(cell) / needs;
+        double share = budget * need_for_bins(cell) / needs;
         double useful = strategy == KEEP_FIRST ? fmin((double)cell_size(cell) / SCORES_PER_KEPT_BIN,
                                                       4 * need_for_bins(cell))
                                                : (double)cell_size(cell) / SCORES_PER_KEPT_BIN;
@@ -80,6 +105,7 @@ int detcost_schedule(const struct cells *cells, const detcost_query *query, detc
                                          .shift = shift_for_parts(cell->high - cell->low, parts)};
     }
     plan->n_ranges = n;
+    choose_holes(chosen, trials_below(&cells->at[cells->size]), plan);
     free(chosen);
     return detcost_plan_finish(plan);
 }

@@ -3,6 +3,8 @@
 #include "engine/tally.h"
 
 int detcost_tally_alloc(const detcost_plan *plan, detcost_tally **out) {
+    if (out)
+        *out = NULL;
     if (!plan || !out)
         return DETCOST_EINVAL;
     detcost_tally *tally = *out = calloc(1, sizeof *tally);
@@ -12,7 +14,7 @@ int detcost_tally_alloc(const detcost_plan *plan, detcost_tally **out) {
     tally->fingerprint = plan->fingerprint;
 
     size_t n = plan->n_bins;
-    bool allocated = !plan->n_ranges || (tally->extents = calloc(n, sizeof(struct extent)));
+    bool allocated = !plan->extents || (tally->extents = calloc(n, sizeof(struct extent)));
     for (int label = NON; label <= TAR && allocated; label++)
         allocated = (tally->counts[label].recent = calloc(n, sizeof(uint16_t))) &&
                     (tally->counts[label].carries = calloc(n, sizeof(uint64_t))) &&
@@ -52,7 +54,8 @@ int detcost_tally_grow(detcost_tally *tally) {
 }
 
 int detcost_tally_merge(detcost_tally *into, detcost_tally *from) {
-    if (!into || !from || into == from || into->fingerprint != from->fingerprint)
+    if (!into || !from || into == from || into->fingerprint != from->fingerprint ||
+        into->fingerprint != into->plan->fingerprint)
         return DETCOST_EINVAL;
     if (into->n_kept + from->n_kept > into->plan->n_kept)
         return DETCOST_ECHANGED;

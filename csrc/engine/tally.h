@@ -7,11 +7,6 @@
 #include "engine/plan.h"
 #include "kernels/scan.h"
 
-/* The lowest and highest key of a bin. The lowest is inverted, so that zeroed memory is empty. */
-struct extent {
-    uint64_t inverted_low, high;
-};
-
 #define KEPT_BLOCK 4096
 
 struct kept {
@@ -31,7 +26,7 @@ struct detcost_tally {
 
     struct counts counts[2];
     mass_t *masses[2];      /* only in a weighted pass */
-    struct extent *extents; /* only after the first pass */
+    struct extent *extents; /* only if the plan asks for them */
     struct kept *kept;
     uint64_t n_kept;
 };
@@ -39,10 +34,9 @@ struct detcost_tally {
 /* Start a new block of kept scores. */
 int detcost_tally_grow(detcost_tally *tally);
 
-static inline void extend(struct extent *extent, struct extent by) {
-    extent->inverted_low =
-        by.inverted_low > extent->inverted_low ? by.inverted_low : extent->inverted_low;
-    extent->high = by.high > extent->high ? by.high : extent->high;
+/* The two outer bins of the grid are counted without a look at their scores. */
+static inline bool has_extent(const detcost_tally *tally, size_t bin) {
+    return tally->extents && (tally->plan->n_ranges || (bin > 0 && bin + 1 < tally->plan->n_bins));
 }
 
 static inline int keep(detcost_tally *tally, uint64_t key, uint32_t slot, double weight) {

@@ -11,13 +11,15 @@ static void write_bin(struct writer *writer, const detcost_tally *tally, size_t 
             put(writer, (uint64_t)tally->masses[label][bin]);
         }
     }
-    if (tally->extents) {
+    if (has_extent(tally, bin)) {
         put(writer, tally->extents[bin].high);
         put(writer, tally->extents[bin].high - ~tally->extents[bin].inverted_low);
     }
 }
 
 int detcost_tally_write(const detcost_tally *tally, uint8_t **bytes, size_t *size) {
+    if (bytes)
+        *bytes = NULL;
     if (!tally || !bytes || !size || tally->fingerprint != tally->plan->fingerprint)
         return DETCOST_EINVAL;
     struct writer writer = {0};
@@ -69,7 +71,7 @@ static void read_bin(struct reader *reader, detcost_tally *tally, size_t bin,
             tally->masses[label][bin] += mass;
         }
     }
-    if (tally->extents) {
+    if (has_extent(tally, bin)) {
         uint64_t high = get(reader, KEY_MAX), low = high - get(reader, high);
         extend(&tally->extents[bin], (struct extent){~low, high});
     }
@@ -116,7 +118,7 @@ int detcost_tally_read(detcost_tally *tally, const uint8_t *bytes, size_t size) 
         read_bin(&reader, tally, passed - 1, unplaced);
     }
     /* The first pass has a bin for every trial. */
-    reader.failed |= !tally->extents && (unplaced[NON] || unplaced[TAR]);
+    reader.failed |= !tally->plan->n_ranges && (unplaced[NON] || unplaced[TAR]);
     int status = read_kept(&reader, tally);
     return status ? status : finish_reading(&reader);
 }

@@ -21,6 +21,14 @@ INLINE unsigned lanes_less(vf64 a, vf64 b) {
 #endif
 }
 
+INLINE unsigned lanes_between(vf64 low, vf64 v, vf64 high) {
+#if LANES == 8
+    return _mm512_mask_cmp_pd_mask((__mmask8)lanes_less(low, v), v, high, _CMP_LT_OQ);
+#else
+    return lanes_less(low, v) & lanes_less(v, high);
+#endif
+}
+
 INLINE unsigned lanes_labelled(const uint8_t *labels) {
 #if LANES == 2
     return (labels[0] != 0) + 2u * (labels[1] != 0);

@@ -1,6 +1,12 @@
 #include "kernels/scan.h"
+#include "engine/key.h"
 #include "kernels/lanes.h"
 #include "kernels/softplus.h"
+
+/* The scores two blocks on arrive from memory while this block is being binned. */
+INLINE void prefetch_beyond(const void *address) {
+    __builtin_prefetch((const void *)((uintptr_t)address + 2 * BLOCK * sizeof(double)));
+}
 
 static void load_scores(const detcost_trials *trials, size_t start, size_t n, double sign,
                         double *out) {
@@ -8,14 +14,18 @@ static void load_scores(const detcost_trials *trials, size_t start, size_t n, do
     size_t i = 0;
     if (trials->single_precision) {
         const float *from = (const float *)trials->scores + first;
-        for (; stride == 1 && i + LANES <= n; i += LANES)
+        for (; stride == 1 && i + LANES <= n; i += LANES) {
+            prefetch_beyond(from + i);
             store(out + i, sign * load_float(from + i));
+        }
         for (; i < n; i++)
             out[i] = sign * from[(ptrdiff_t)i * stride];
     } else {
         const double *from = (const double *)trials->scores + first;
-        for (; stride == 1 && i + LANES <= n; i += LANES)
+        for (; stride == 1 && i + LANES <= n; i += LANES) {
+            prefetch_beyond(from + i);
             store(out + i, sign * load(from + i));
+        }
         for (; i < n; i++)
             out[i] = sign * from[(ptrdiff_t)i * stride];
     }
@@ -27,6 +37,7 @@ static size_t split(const double *values, const uint8_t *labels, size_t n, doubl
     for (; i + LANES <= n; i += LANES) {
         unsigned targets = lanes_labelled(labels + i);
         vf64 v = load(values + i);
+        prefetch_beyond(values + i);
         append_lanes(non + i - n_tar, v, targets ^ ALL_LANES);
         n_tar += append_lanes(tar + n_tar, v, targets);
     }
@@ -37,36 +48,64 @@ static size_t split(const double *values, const uint8_t *labels, size_t n, doubl
     return n_tar;
 }
 
-static size_t filter(const double *scores, size_t n, double low, double high, double *inside,
-                     size_t *n_below) {
+INLINE size_t filter_with(const double *scores, size_t n, const struct window *window,
+                          size_t n_holes, double *inside, size_t *n_below) {
+    const struct window own = *window;
     size_t i = 0, n_inside = 0, below = 0;
-#pragma GCC unroll 4
+#pragma GCC unroll 2
     for (; i + LANES <= n; i += LANES) {
         vf64 v = load(scores + i);
-        unsigned under = lanes_less(v, splat(low)), over = lanes_less(splat(high), v);
+        prefetch_beyond(scores + i);
+        unsigned under = lanes_less(v, splat(own.low));
+        unsigned outside = under | lanes_less(splat(own.high), v);
+#pragma GCC unroll 8
+        for (size_t hole = 0; hole < n_holes; hole++)
+            outside |= lanes_between(splat(own.holes[hole].low), v, splat(own.holes[hole].high));
         below += count_lanes(under);
-        n_inside += append_lanes(inside + n_inside, v, (under | over) ^ ALL_LANES);
+        n_inside += append_lanes(inside + n_inside, v, outside ^ ALL_LANES);
     }
     for (; i < n; i++) {
         double score = inside[n_inside] = scores[i];
-        below += score < low;
-        n_inside += !(score < low || score > high);
+        below += score < own.low;
+        n_inside += !(score < own.low || score > own.high);
     }
     *n_below = below;
     return n_inside;
 }
 
+/* The narrower the vectors, the fewer holes repay their comparisons. */
+static size_t filter(const double *scores, size_t n, const struct window *window, double *inside,
+                     size_t *n_below) {
+    if (window->n_holes > 3 && LANES > 4)
+        return filter_with(scores, n, window, MAX_HOLES, inside, n_below);
+    if (window->n_holes > 1 && LANES > 2)
+        return filter_with(scores, n, window, 3, inside, n_below);
+    if (window->n_holes)
+        return filter_with(scores, n, window, 1, inside, n_below);
+    return filter_with(scores, n, window, 0, inside, n_below);
+}
+
+INLINE vu64 squeeze(vf64 v, double gap) {
+    vu64 from_gap = (vu64)maximum(magnitude(v), splat(gap)) - (vu64)splat(gap);
+    vu64 if_negative = (vu64)(v < 0);
+    return (from_gap ^ if_negative) - if_negative;
+}
+
 static bool locate(const struct grid *grid, double *scores, size_t n, uint64_t *positions) {
-    const vf64 low = splat(grid->low), high = splat(grid->high), gap = splat(grid->gap);
-    const uint64_t origin = grid->origin;
+    const struct axis axis = grid->axis;
+    const struct zone zone = zone_around(axis.focus);
+    const vu64 middle = squeeze(splat(axis.focus), axis.gap) - grid->origin;
     vi64 nans = {0};
-    store(scores + n, low);
+    store(scores + n, splat(axis.low));
     for (size_t i = 0; i < n; i += LANES) {
         vf64 v = load(scores + i);
         nans |= v != v;
-        v = minimum(maximum(v, low), high);
-        vu64 from_gap = (vu64)maximum(magnitude(v), gap) - (vu64)gap, if_negative = (vu64)(v < 0);
-        vu64 position = (from_gap ^ if_negative) - if_negative - origin;
+        v = minimum(maximum(v, splat(axis.low)), splat(axis.high));
+        vu64 position = squeeze(v, axis.gap) + middle;
+        if (axis.focus != 0) {
+            vf64 near = minimum(maximum(v, splat(zone.low)), splat(zone.high));
+            position += squeeze(near - axis.focus, zone.gap) - squeeze(near, axis.gap);
+        }
         memcpy(positions + i, &position, sizeof position);
     }
     return !lanes_less((vf64)(nans & (vi64)splat(-1)), splat(0));
@@ -99,16 +138,34 @@ static void count(const struct grid *grid, const uint64_t *positions, size_t n,
     }
 }
 
+static void count_tied(const struct grid *grid, const double *scores, const uint64_t *positions,
+                       size_t n, struct counts counts, struct extent *extents) {
+    const struct segment *segments = grid->segments;
+    const unsigned segment_shift = grid->segment_shift;
+    for (size_t i = 0; i < n; i++) {
+        uint32_t bin = bin_at(segments, segment_shift, positions[i]);
+        uint64_t key = key_of(scores[i]);
+        count_one(counts, bin);
+        if (__builtin_expect(key > extents[bin].high || ~key > extents[bin].inverted_low, 0))
+            extend(&extents[bin], (struct extent){~key, key});
+    }
+}
+
 static size_t select_bins(const struct grid *grid, const uint64_t *bitmap,
-                          const uint64_t *positions, size_t n, uint64_t *selected) {
+                          const uint64_t *positions, size_t n, uint32_t *selected) {
     const struct segment *segments = grid->segments;
     const unsigned segment_shift = grid->segment_shift;
     size_t n_selected = 0;
+    /* A store whose address waits on these loads would halve the speed, so a mask comes first. */
+    for (size_t start = 0; start < n; start += 64) {
+        uint64_t chosen = 0;
 #pragma GCC unroll 4
-    for (size_t i = 0; i < n; i++) {
-        uint64_t bin = bin_at(segments, segment_shift, positions[i]);
-        selected[n_selected] = bin << 32 | i;
-        n_selected += bitmap[bin >> 6] >> (bin & 63) & 1;
+        for (size_t i = start + 64 < n ? start + 64 : n; i-- > start;) {
+            uint32_t bin = bin_at(segments, segment_shift, positions[i]);
+            chosen = 2 * chosen + (bitmap[bin >> 6] >> (bin & 63) & 1);
+        }
+        for (; chosen; chosen &= chosen - 1)
+            selected[n_selected++] = (uint32_t)start + (uint32_t)__builtin_ctzll(chosen);
     }
     return n_selected;
 }
@@ -174,6 +231,7 @@ const struct scan_kernels ISA_NAME(detcost_scan_kernels) = {
     .filter = filter,
     .locate = locate,
     .count = count,
+    .count_tied = count_tied,
     .select = select_bins,
     .add_loss = add_loss,
     .checksum = checksum,

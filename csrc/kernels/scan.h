@@ -32,6 +32,28 @@ static inline uint64_t count_of(struct counts counts, size_t bin) {
     return counts.recent[bin] + counts.carries[bin];
 }
 
+/* The lowest and highest key of a bin. The lowest is inverted, so that zeroed memory is empty. */
+struct extent {
+    uint64_t inverted_low, high;
+};
+
+static inline void extend(struct extent *extent, struct extent by) {
+    extent->inverted_low =
+        by.inverted_low > extent->inverted_low ? by.inverted_low : extent->inverted_low;
+    extent->high = by.high > extent->high ? by.high : extent->high;
+}
+
+#define MAX_HOLES 7
+
+/* The scores in [low, high] that are not strictly inside a hole. Unused holes are zero. */
+struct window {
+    double low, high;
+    size_t n_holes;
+    struct {
+        double low, high;
+    } holes[MAX_HOLES]; /* the fullest first */
+};
+
 struct scan_kernels {
     /* Copy n scores from `start` on as doubles, times `sign`. */
     void (*load)(const detcost_trials *trials, size_t start, size_t n, double sign, double *out);
@@ -40,8 +62,8 @@ struct scan_kernels {
     size_t (*split)(const double *values, const uint8_t *labels, size_t n, double *non,
                     double *tar);
 
-    /* Copy the scores in [low, high], and NaN. Return how many, and count those below. */
-    size_t (*filter)(const double *scores, size_t n, double low, double high, double *inside,
+    /* Copy at least the scores in the window, and NaN. Return how many, and count those below. */
+    size_t (*filter)(const double *scores, size_t n, const struct window *window, double *inside,
                      size_t *n_below);
 
     /* Positions of padded scores on the grid. Return false if a score is NaN. */
@@ -50,10 +72,13 @@ struct scan_kernels {
     void (*count)(const struct grid *grid, const uint64_t *positions, size_t n,
                   struct counts counts);
 
-    /* List the positions whose bin is set in a bitmap, each as its bin times 2^32 plus its index.
-     */
+    /* The same, and extend each bin's extent. For tied scores, which seldom change one. */
+    void (*count_tied)(const struct grid *grid, const double *scores, const uint64_t *positions,
+                       size_t n, struct counts counts, struct extent *extents);
+
+    /* List the indices of the positions whose bin is set in a bitmap. */
     size_t (*select)(const struct grid *grid, const uint64_t *bitmap, const uint64_t *positions,
-                     size_t n, uint64_t *selected);
+                     size_t n, uint32_t *selected);
 
     /* Add softplus(sign * score), each times weight_scale * weight unless `weights` is NULL. */
     void (*add_loss)(const double *scores, size_t n, double sign, const double *weights,

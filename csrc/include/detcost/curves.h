@@ -45,8 +45,8 @@ DETCOST_CHECKED int detcost_step_function(const double *edges, const double *lev
                                           double *out);
 
 /* The non-decreasing least-squares fit of sums[i] / sizes[i], as pools of adjacent values with
- * rising heights. NULL `sizes` are ones. The outputs need room for n pools. ENAN if a value, or
- * the sum of a pool, is not finite. */
+ * rising heights. NULL `sizes` are ones. The outputs need room for n pools. EDOM unless sizes are
+ * positive and finite; ENAN if a value is not finite, or their sum times the total size. */
 DETCOST_CHECKED int detcost_pav(const double *sums, const double *sizes, size_t n, uint64_t *widths,
                                 double *heights, size_t *n_pools);
 

@@ -34,6 +34,9 @@ DETCOST_API void detcost_engine_free(detcost_engine *engine);
  * The default is a constant instead, which bounds memory. */
 DETCOST_API size_t detcost_max_kept_in_memory(size_t n_trials);
 
+/* Raise a query's max_weight to the weights of these trials, if they have any. */
+DETCOST_API void detcost_trials_max_weight(const detcost_trials *trials, double max_weight[2]);
+
 /* Before the first plan, draw a few of `trials`, each of which stands for `scale` in the list. */
 DETCOST_CHECKED int detcost_engine_sample(detcost_engine *engine, const detcost_trials *trials,
                                           double scale);

@@ -65,8 +65,10 @@ typedef struct {
     bool unnormalized;                       /* do not divide costs by min(prior, 1 - prior) */
     bool lower_is_target; /* evaluate the negated scores; reported thresholds are negated back */
     bool checksum;        /* compare every score between passes, not only the counts */
-    double max_weight[2]; /* for weighted trials: a bound on the weights of each detcost_class */
-    size_t max_bins;      /* memory limits, which decide the number of passes, never the result */
+    /* The largest weight of each detcost_class, or up to 2^20 times it. detcost_evaluate finds
+     * them if both are 0; the engine needs them in advance. */
+    double max_weight[2];
+    size_t max_bins; /* memory limits, which decide the number of passes, never the result */
     size_t max_kept;
 } detcost_query;
 

@@ -172,6 +172,12 @@ def evaluate(sets: Sequence[Trials], query: Query) -> Answers:
     return Answers(result, query)
 
 
+def max_weight(trials: Trials) -> tuple[float, float]:
+    bounds = ffi.new("double[2]")
+    lib.detcost_trials_max_weight(_c_trials([trials]), bounds)
+    return bounds[0], bounds[1]
+
+
 def max_kept_in_memory(n_trials: int) -> int:
     return int(lib.detcost_max_kept_in_memory(n_trials))
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from .._base.threads import map_in_order
 from .._binding import engine as native
 from .._binding.engine import Answers, EmptyClassError, Engine, Plan, Query, Tally, Trials
 from .driver import Report, Source, Tallies
@@ -74,17 +75,9 @@ def describe_empty(parts: Sequence[Part], targets: bool) -> str:
 
 def weight_bounds(parts: Sequence[Part]) -> tuple[float, float]:
     """The largest weight of each class, so that classes on any two scales are both exact."""
-    bounds = [0.0, 0.0]
-    for part in parts:
-        if part.weights is None:
-            continue
-        for targets in (False, True):
-            if isinstance(part.labels, bool):
-                largest = part.max_weight * (part.labels is targets)
-            else:
-                largest = float(np.max(part.weights * (part.labels == targets), initial=0))
-            bounds[targets] = max(bounds[targets], largest, np.finfo(float).smallest_subnormal)
-    return bounds[0], bounds[1]
+    weighted = list(pieces([part for part in parts if part.weights is not None], _LARGEST_PIECE))
+    bounds = map_in_order(lambda piece: native.max_weight(piece[0].trials(*piece[1:])), weighted)
+    return max((non for non, _ in bounds), default=0), max((tar for _, tar in bounds), default=0)
 
 
 class InMemory(Source):
@@ -104,8 +97,6 @@ class InMemory(Source):
 
     def in_one_call(self, query: Query) -> Answers | None:
         if self.size < _ONE_CALL_LIMIT:
-            if self._parts and self._parts[0].weights is not None:
-                query = self.adapt(query)
             # The driver finds out which class is empty.
             with suppress(EmptyClassError):
                 return native.evaluate([part.trials() for part in self._parts], query)

@@ -29,7 +29,6 @@ class Part(NamedTuple):
     scores: NDArray[Any]
     labels: bool | NDArray[np.bool_]
     weights: NDArray[Any] | None
-    max_weight: float
     given: NDArray[Any]  # the scores with their mask and order, for the index in an error
 
     def trials(self, start: int = 0, stop: int | None = None) -> Trials:
@@ -55,7 +54,7 @@ def as_part(column: Column) -> Part:
     given = as_numbers(scores, name)
     if isinstance(labels, bool) and weights is None and type(given) is np.ndarray:
         flat = given if given.ndim == 1 else given.ravel("K")
-        return Part(name, flat, labels, None, 0, given)
+        return Part(name, flat, labels, None, given)
 
     arrays = {name: given}
     if not isinstance(labels, bool):
@@ -64,8 +63,9 @@ def as_part(column: Column) -> Part:
         arrays[weights_name] = as_numbers(weights, weights_name)
     flats = aligned(arrays)
     weights = flats.get(weights_name)
-    max_weight = 0 if weights is None else largest_weight(weights, weights_name)
-    return Part(name, flats[name], flats.get("labels", labels), weights, max_weight, given)
+    if weights is not None:
+        check_weights(weights, weights_name)
+    return Part(name, flats[name], flats.get("labels", labels), weights, given)
 
 
 def aligned(arrays: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
@@ -81,15 +81,13 @@ def aligned(arrays: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
     return flats if mask is np.ma.nomask else {name: flat[~mask] for name, flat in flats.items()}
 
 
-def largest_weight(weights: NDArray[Any], name: str) -> float:
-    least, largest = float(weights.min(initial=0)), float(weights.max(initial=0))
-    if not (least >= 0 and largest < np.inf):
+def check_weights(weights: NDArray[Any], name: str) -> None:
+    if not (weights.min(initial=0) >= 0 and weights.max(initial=0) < np.inf):
         bad = np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))
         raise ValueError(
             f"{name} must be finite and not negative, but {len(bad)} of them are not; "
             f"the first is {weights[bad[0]]} at index {bad[0]}"
         )
-    return largest
 
 
 def refuse_labels_as_scores(parts: Sequence[Part], remedy: str) -> None:

@@ -20,7 +20,7 @@ def source_of(columns: Sequence[Column]) -> Source:
     parts = [as_part(column) for column in columns]
     if any(part.weights is not None for part in parts):
         parts = [
-            part._replace(weights=np.broadcast_to(1.0, len(part.scores)), max_weight=1)
+            part._replace(weights=np.broadcast_to(1.0, len(part.scores)))
             if part.weights is None
             else part
             for part in parts

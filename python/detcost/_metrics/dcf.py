@@ -214,8 +214,7 @@ def fast_eval_equalized_dcf_eer(
             part = as_part(Column(f"{name}[{index}]", scores, targets))
             if part.given.ndim == 0:
                 raise ValueError(f"{name} must hold one array of scores for each partition")
-            weight = 1 / max(len(part.scores), 1)
-            weights = np.broadcast_to(weight, len(part.scores))
-            parts.append(part._replace(weights=weights, max_weight=weight))
+            weights = np.broadcast_to(1 / max(len(part.scores), 1), len(part.scores))
+            parts.append(part._replace(weights=weights))
     costs = _Costs(InMemory(parts), _WANT_DCFS | WANT_EMPIRICAL_EERS, prior, normalize_dcf)
     return costs.summary("interpolated", "interpolated_prbep", return_probs)
