@@ -7,10 +7,17 @@ project(
   default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2'],
 )
 
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all', language: 'c')
+endif
+
 subdir('csrc')
 
 if get_option('python')
   subdir('python')
 else
   subdir('tests/c')
+  if get_option('fuzz')
+    subdir('tests/fuzz')
+  endif
 endif
