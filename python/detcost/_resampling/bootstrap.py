@@ -189,7 +189,8 @@ def _intervals(
     if sample.sides:
         n_groups, effective_groups = sample.count_groups()
         stretch = t_over_normal(level, max(round(effective_groups) - 1, 1))
-    unseen = [unseen_share(sample.effective_trials(targets), level) for targets in (True, False)]
+    sizes = [sample.effective_trials(targets) / stretch**2 for targets in (True, False)]
+    unseen = [unseen_share(size, level) for size in sizes]
     estimates = [estimate_of(result, *unseen) for result in results]
     seed = int(np.random.default_rng(rng).integers(2**64, dtype=np.uint64))
     resamples = resample(sample, settings, seed, n_resamples)

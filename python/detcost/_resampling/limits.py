@@ -1,6 +1,7 @@
 """From the resamples to the limits of the intervals. An array here is a row of figures."""
 
 import math
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -76,16 +77,26 @@ def limits(
 ) -> tuple[Doubles, Doubles, Doubles]:
     """The low and high limits, and the standard error. Infinities raise NumPy's warnings."""
     value, tail = estimate.value, (1 - confidence_level) / 2
-    lower, middle, upper = np.quantile(resamples, [tail, 0.5, 1 - tail], axis=0)
-    # A minimum is too low on a sample, and lower again on a resample of it. So the resamples give
-    # only the distances from their own median.
-    low = value - np.hypot(stretch * (middle - lower), estimate.unseen_fall)
-    high = value + np.hypot(stretch * (upper - middle), estimate.unseen_rise)
-    low = np.minimum(np.maximum(low, estimate.least), value)
-    high = np.maximum(np.minimum(high, estimate.most), value)
-    # Scaled, so that the squares of a huge Cllr stay finite.
+    # Scaled, so that the powers of a huge Cllr stay finite.
     scale = np.maximum(np.abs(resamples).max(axis=0), 1)
-    standard_error = scale * np.std(resamples / scale, axis=0, ddof=1)
+    scaled = np.ascontiguousarray(resamples.T) / scale[:, None]
+    mean = scaled.mean(axis=1)
+    deviations = scaled - mean[:, None]
+    squares = deviations * deviations
+    standard_error = scale * np.sqrt(squares.sum(axis=1) / (len(resamples) - 1))
+    lower, upper = scale * np.quantile(deviations, [tail, 1 - tail], axis=1)
+
+    # A sample that lacks the worst speakers has both a low figure and a small spread. This is the
+    # Cornish-Fisher term by which a studentised interval reaches further than the percentiles.
+    third_over_second = (squares * deviations).sum(axis=1) / np.maximum(squares.sum(axis=1), 1e-300)
+    skew = scale * third_over_second * (NormalDist().inv_cdf(tail) ** 2 + 2) / 6
+    # A minimum is too low on a sample, much as it is lower again on the resamples.
+    bias = scale * mean - value
+    # Both corrections are rough, so neither may shorten the other side.
+    fall = np.hypot(stretch * (np.maximum(-skew, 0) - lower), estimate.unseen_fall)
+    rise = np.hypot(stretch * (np.maximum(skew, 0) + upper), estimate.unseen_rise)
+    low = np.minimum(np.maximum(value - fall - np.maximum(bias, 0), estimate.least), value)
+    high = np.maximum(np.minimum(value + rise + np.maximum(-bias, 0), estimate.most), value)
 
     # One infinite loss proves the true Cllr infinite. Two such systems cannot be told apart.
     proved, unknown = np.isinf(value), np.isnan(value)

@@ -54,13 +54,19 @@ class Sample(NamedTuple):
                         f"{name} puts every {class_name} trial in one group, which cannot show "
                         f"how groups differ; leave {name} out"
                     )
-                fewest = min(fewest, _kish(masses))
+                fewest = min(fewest, _effective_groups(masses))
         return int(np.count_nonzero(np.bincount(np.concatenate(present)))), fewest
 
 
 def _kish(weights: NDArray[Any]) -> float:
     """How many equal weights would give a mean of the same variance."""
     return float(np.sum(weights, dtype=float) ** 2 / np.sum(np.square(weights, dtype=float)))
+
+
+def _effective_groups(masses: NDArray[Any]) -> float:
+    """Satterthwaite's count for the estimate of the variance. It supposes that a group's trials all
+    agree, so one large group among thousands would bring it down to 1: hence the floor."""
+    return max(_kish(np.square(masses, dtype=float)), min(_kish(masses), 6))
 
 
 def refuse_what_is_not_in_memory(arguments: dict[str, Any]) -> None:
