@@ -16,6 +16,7 @@ import detcost
 PRIORS = (0.01, 0.05)
 METRICS = ("EER", "minDCF 0.01", "minDCF 0.05", "actDCF 0.01", "actDCF 0.05", "Cllr", "minCllr")
 NORMAL = NormalDist()
+SEED = 1
 
 
 class Design(NamedTuple):
@@ -104,7 +105,7 @@ def covers(result: detcost.Intervals, truth: Any) -> Any:
 
 def one_evaluation(design: Design, n_resamples: int, seed: int) -> Iterator[tuple[str, Any]]:
     """System b has an EER a fifth higher than a's, and deviations that correlate 0.8 with a's."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng([SEED, seed])
     trials = draw_trials(design, rng)
     first, second = (draw_deviations(design, trials, rng) for _ in range(2))
     a = as_llrs(first, trials.labels, design.eer)

@@ -28,8 +28,8 @@ INLINE void as_doubles(counts_t counts, vf64 parts[PARTS]) {
 #endif
     }
 #else
-    for (int lane = 0; lane < BATCH; lane++)
-        parts[lane / LANES][lane % LANES] = counts[lane];
+    for (int part = 0; part < PARTS; part++)
+        parts[part] = (vf64){counts[2 * part], counts[2 * part + 1]};
 #endif
 }
 

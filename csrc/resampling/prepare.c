@@ -61,13 +61,35 @@ static int allocate_class(struct ordered_class *class, const struct input *in) {
     return complete ? DETCOST_SUCCESS : DETCOST_ENOMEM;
 }
 
+static uint64_t index_at(const struct input *in, size_t rank) {
+    return in->order[in->negated ? in->trials->length - 1 - rank : rank];
+}
+
+/* Forced inline, since the compiler drops the call to a function that only prefetches. */
+INLINE void prefetch(const struct input *in, size_t rank) {
+    const detcost_trials *trials = in->trials;
+    uint64_t index = rank < trials->length ? index_at(in, rank) : 0;
+    if (index >= trials->length)
+        return;
+    ptrdiff_t width = trials->single_precision ? sizeof(float) : sizeof(double);
+    __builtin_prefetch((const char *)trials->scores + (ptrdiff_t)index * trials->stride * width);
+    __builtin_prefetch(trials->labels + index);
+    if (trials->weights)
+        __builtin_prefetch(trials->weights + index);
+    if (in->units)
+        __builtin_prefetch(in->units + index);
+    if (in->partners)
+        __builtin_prefetch(in->partners + index);
+}
+
 /* Deal the trials out to their classes. `loss` holds the scores until they are converted. */
 static int deal(detcost_resampler *self, const struct input *in, const double weight_scale[2]) {
     size_t n = in->trials->length, dealt[2] = {0};
     uint64_t imbalance = 0; /* zero if `order` has each index once */
     double previous = -INFINITY;
     for (size_t rank = 0; rank < n; rank++) {
-        uint64_t index = in->order[in->negated ? n - 1 - rank : rank];
+        prefetch(in, rank + 32);
+        uint64_t index = index_at(in, rank);
         if (index >= n)
             return DETCOST_EINVAL;
         imbalance += scramble(index) - scramble(rank);
@@ -155,7 +177,8 @@ static void turn_scores_into_losses(struct ordered_class *class, int label) {
     class->loss_scale = worst > 0x1p900 ? LINEAR_SCALE : 1;
     for (size_t start = 0; start < class->size; start += LANES) {
         size_t n = class->size - start < LANES ? class->size - start : LANES;
-        vf64 x = sign * load_some(class->loss + start, n, 0);
+        const double *scores = class->loss + start;
+        vf64 x = sign * (n == LANES ? load(scores) : load_some(scores, n, 0));
         vf64 loss = maximum(x, splat(0)) + log_one_plus(exp_of_negative(magnitude(x)));
         for (size_t i = 0; i < n; i++)
             class->loss[start + i] =

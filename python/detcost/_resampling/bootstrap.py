@@ -176,6 +176,16 @@ def _check_options(n_resamples: Any, confidence_level: Any) -> None:
         )
 
 
+def _seed(rng: Seed) -> int:
+    try:
+        generator = np.random.default_rng(rng)
+    except (TypeError, ValueError) as error:
+        raise type(error)(
+            f"rng must be None, an integer from 0 up or a numpy.random.Generator, not {rng!r}"
+        ) from None
+    return int(generator.integers(2**64, dtype=np.uint64))
+
+
 def _intervals(
     results: list[Evaluation],
     sample: Sample,
@@ -189,11 +199,9 @@ def _intervals(
     if sample.sides:
         n_groups, effective_groups = sample.count_groups()
         stretch = t_over_normal(level, max(round(effective_groups) - 1, 1))
-    sizes = [sample.effective_trials(targets) / stretch**2 for targets in (True, False)]
-    unseen = [unseen_share(size, level) for size in sizes]
+    unseen = [unseen_share(size / stretch**2, level) for size in sample.class_sizes()]
     estimates = [estimate_of(result, *unseen) for result in results]
-    seed = int(np.random.default_rng(rng).integers(2**64, dtype=np.uint64))
-    resamples = resample(sample, settings, seed, n_resamples)
+    resamples = resample(sample, settings, _seed(rng), n_resamples)
 
     paired = len(results) == 2
     with np.errstate(invalid="ignore", over="ignore"):

@@ -29,25 +29,25 @@ class Sample(NamedTuple):
     weights: Doubles | None
     sides: dict[str, NDArray[np.uint32]]  # by the name of the argument
 
-    def _weights_of(self, targets: bool) -> Doubles | None:
+    def class_sizes(self) -> list[float]:
+        """The effective numbers of targets and of non-targets."""
         if self.weights is None:
-            return None
-        weights: Doubles = self.weights[self.labels == targets]
-        weights /= weights.max()
-        return weights
-
-    def effective_trials(self, targets: bool) -> float:
-        weights = self._weights_of(targets)
-        return int(np.count_nonzero(self.labels == targets)) if weights is None else _kish(weights)
+            n_tar = int(np.count_nonzero(self.labels))
+            return [n_tar, len(self.labels) - n_tar]
+        return [_kish(self.weights[self.labels == targets]) for targets in _CLASSES]
 
     def count_groups(self) -> tuple[int, float]:
         """The groups in all, and the fewest effective ones behind either class on either side."""
+        weights = self.weights
+        if weights is not None:
+            bounds = [(weights * chosen).max() for chosen in (self.labels, ~self.labels)]
+            weights = weights / np.where(self.labels, *bounds)
         present: list[NDArray[np.intp]] = []
         fewest = np.inf
-        for targets, class_name in _CLASSES.items():
-            chosen, weights = self.labels == targets, self._weights_of(targets)
-            for name, side in self.sides.items():
-                masses = np.bincount(side[chosen], weights)
+        for name, side in self.sides.items():
+            by_group_and_class = np.bincount(2 * side.astype(np.intp) + self.labels, weights)
+            for targets, class_name in _CLASSES.items():
+                masses = by_group_and_class[int(targets) :: 2]
                 present.append(np.flatnonzero(masses))
                 if len(present[-1]) < 2:
                     raise ValueError(
@@ -60,7 +60,8 @@ class Sample(NamedTuple):
 
 def _kish(weights: NDArray[Any]) -> float:
     """How many equal weights would give a mean of the same variance."""
-    return float(np.sum(weights, dtype=float) ** 2 / np.sum(np.square(weights, dtype=float)))
+    shares = weights / weights.max()
+    return float(shares.sum() ** 2 / np.square(shares).sum())
 
 
 def _effective_groups(masses: NDArray[Any]) -> float:
