@@ -35,7 +35,8 @@ size_t detcost_sweep(const struct cell *points, size_t first, size_t last, size_
     vertices[0] = first;
     for (size_t i = first + 1; i < last; i++) {
         vertices[n_candidates] = i;
-        n_candidates += (cell_count(&points[i - 1], NON) > 0) & (cell_count(&points[i], TAR) > 0);
+        bool after_non = cell_count(&points[i - 1], NON), before_tar = cell_count(&points[i], TAR);
+        n_candidates += after_non & before_tar;
     }
     vertices[n_candidates++] = last;
 

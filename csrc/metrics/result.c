@@ -37,6 +37,7 @@ static void read_landmarks(const struct cells *cells, const struct goals *goals,
         size_t within = detcost_find_landmark(cells->at, 0, cells->size, WITHIN_FA_BUDGET,
                                               query->fa_budgets[k], goals);
         result->fa_budget_points[k] = point_at(cells, within, goals);
+        result->over_fa_budget_points[k] = point_at(cells, within - (within > 0), goals);
     }
     for (size_t k = 0; k < query->n_miss_budgets; k++) {
         size_t over = detcost_find_landmark(cells->at, 0, cells->size, OVER_MISS_BUDGET,
@@ -107,7 +108,7 @@ static detcost_result *allocate(const struct goals *goals, size_t n_vertices) {
     size_t n_min = query->want & DETCOST_WANT_MIN_DCF ? query->n_priors : 0;
     size_t n_act = query->want & DETCOST_WANT_ACT_DCF ? query->n_priors : 0;
     size_t n_numbers = n_min + n_act + n_vertices;
-    size_t n_points = n_numbers + query->n_fa_budgets + query->n_miss_budgets;
+    size_t n_points = n_numbers + 2 * query->n_fa_budgets + query->n_miss_budgets;
     detcost_result *result =
         calloc(1, sizeof *result + n_numbers * sizeof(double) + n_points * sizeof(detcost_point));
     if (!result)
@@ -129,7 +130,8 @@ static detcost_result *allocate(const struct goals *goals, size_t n_vertices) {
     result->min_dcf_points = (detcost_point *)(result->llrs + n_vertices);
     result->act_dcf_points = result->min_dcf_points + n_min;
     result->fa_budget_points = result->act_dcf_points + n_act;
-    result->miss_budget_points = result->fa_budget_points + query->n_fa_budgets;
+    result->over_fa_budget_points = result->fa_budget_points + query->n_fa_budgets;
+    result->miss_budget_points = result->over_fa_budget_points + query->n_fa_budgets;
     result->vertices = result->miss_budget_points + query->n_miss_budgets;
     return result;
 }

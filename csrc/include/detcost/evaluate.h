@@ -88,8 +88,9 @@ typedef struct {
 
     double *min_dcf, *act_dcf; /* one for each prior */
     detcost_point *min_dcf_points, *act_dcf_points;
-    detcost_point *fa_budget_points;   /* the lowest threshold with p_fa within each budget */
-    detcost_point *miss_budget_points; /* the highest threshold with p_miss within each budget */
+    detcost_point *fa_budget_points;      /* the lowest threshold with p_fa within each budget */
+    detcost_point *over_fa_budget_points; /* the next lower one, or the same if there is none */
+    detcost_point *miss_budget_points;    /* the highest threshold with p_miss within each budget */
 
     size_t n_vertices;
     detcost_point *vertices; /* from (p_miss, p_fa) = (0, 1) to (1, 0) */

@@ -5,10 +5,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from .threads import map_in_order
+
 Doubles: TypeAlias = NDArray[np.float64]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 
 _READ_IN_PLACE = (np.dtype(np.float64), np.dtype(np.float32))
+_LABEL_PIECE = 1 << 18
 _ID_KINDS = {**dict.fromkeys("biuf", "i"), **dict.fromkeys("UST", "U")}
 
 
@@ -45,9 +48,12 @@ def as_numbers(values: Any, name: str) -> NDArray[Any]:
         return array
     if array.dtype.kind == "O" and not any(isinstance(x, str | bytes) for x in array.flat):
         try:
-            return array.astype(np.float64)
+            floats = array.astype(np.float64)
         except (TypeError, ValueError, OverflowError) as error:
             raise TypeError(f"{name} must hold real numbers: {error}") from None
+        if any(isinstance(x, int) and x != float(x) for x in array[np.abs(floats) >= 2**53]):
+            raise _would_round(name, "integer")
+        return floats
     found = "text" if array.dtype.kind in "OSUT" else array.dtype
     raise TypeError(f"{name} must hold real numbers, not {found}")
 
@@ -61,11 +67,15 @@ def as_floats(array: NDArray[Any], name: str) -> Floats:
         floats = array.astype(np.float32 if narrow else np.float64)
         may_round = array.itemsize > (8 if array.dtype.kind == "f" else 4)
         if may_round and not np.array_equal(floats.astype(array.dtype), array, equal_nan=True):
-            raise ValueError(
-                f"{name} holds {array.dtype} values that float64 would round, which could tie "
-                "distinct scores; convert them yourself if that is acceptable"
-            )
+            raise _would_round(name, array.dtype)
     return floats
+
+
+def _would_round(name: str, kind: object) -> ValueError:
+    return ValueError(
+        f"{name} holds {kind} values that float64 would round, which could tie distinct scores; "
+        "convert them yourself if that is acceptable"
+    )
 
 
 def as_labels(values: Any, name: str = "labels") -> NDArray[np.bool_]:
@@ -76,16 +86,30 @@ def as_labels(values: Any, name: str = "labels") -> NDArray[np.bool_]:
     rule = f"{name} must be True/False, 1/0 or 1/-1, with True or 1 for a target"
     if array.dtype.kind not in "fiuO":
         raise TypeError(f"{rule}, not {array.dtype}; compare first, as in labels == 'target'")
-    is_target: NDArray[np.bool_] = array == 1
-    n_others = np.ma.count(array) - _count(is_target)
-    if n_others != _count(array == 0) and n_others != _count(array == -1):
+    flat = np.ma.filled(array, 1).reshape(-1)
+    is_target = np.empty(len(flat), bool)
+
+    def count_others(start: int) -> tuple[int, ...]:
+        """Piece by piece, so that the labels come from memory once."""
+        piece, out = flat[start : start + _LABEL_PIECE], is_target[start : start + _LABEL_PIECE]
+        n_others = len(piece) - np.count_nonzero(np.equal(piece, 1, out=out))
+        n_zeros = np.count_nonzero(piece == 0)
+        return (
+            int(n_others),
+            int(n_zeros),
+            int(n_zeros < n_others and np.count_nonzero(piece == -1)),
+        )
+
+    try:
+        counts = map_in_order(count_others, range(0, len(flat), _LABEL_PIECE))
+    except TypeError:
+        raise ValueError(f"{rule}; some are missing") from None
+    n_others, *n_by_value = map(sum, zip((0, 0, 0), *counts, strict=True))
+    if n_others not in n_by_value:
         found = list(dict.fromkeys(np.ma.compressed(array).tolist()))
         raise ValueError(f"{rule}; found {found[:5]}{' and more' * (len(found) > 5)}")
-    return is_target
-
-
-def _count(truths: NDArray[np.bool_]) -> int:
-    return int(np.count_nonzero(np.ma.filled(truths, False)))
+    shaped = is_target.reshape(array.shape)
+    return np.ma.array(shaped, mask=np.ma.getmask(array)) if np.ma.isMA(array) else shaped
 
 
 def group_numbers(columns: dict[str, Any]) -> list[NDArray[np.intp]]:

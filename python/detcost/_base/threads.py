@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -55,8 +56,10 @@ def fold(
     n_threads = min(max_threads, thread_count()) if max_threads > 1 else 1
     helpers = [threading.Thread(target=work) for _ in range(n_threads - 1)]
     try:
-        for helper in helpers:
-            helper.start()
+        # If the system has no more threads to give, those that it gave do the work.
+        with suppress(RuntimeError):
+            for helper in helpers:
+                helper.start()
         work()
     except BaseException as failure:
         failures.append(failure)
@@ -70,6 +73,8 @@ def fold(
 
 def map_in_order(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """``[function(item) for item in items]``, on all cores."""
+    if len(items) == 1:
+        return [function(items[0])]
     results: list[Any] = [None] * len(items)
 
     def run(_: None, index: int) -> None:

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._cffi import ffi, lib
-from .calls import check, pointer, stride
-from .engine import NaNScoreError
+from .calls import check, pointer
 
 Doubles: TypeAlias = NDArray[np.float64]
 Counts: TypeAlias = NDArray[np.int64]
@@ -50,13 +49,6 @@ def sorted_ranks(scores: Doubles, others: Doubles) -> tuple[Counts, Counts]:
     inputs = pointer(scores), len(scores), pointer(others), len(others)
     lib.detcost_sorted_ranks(*inputs, pointer(below), pointer(not_above))
     return below.view(np.int64), not_above.view(np.int64)
-
-
-def step_function(edges: Doubles, levels: Doubles, scores: Doubles, out: Doubles) -> None:
-    """``out[:] = levels[np.searchsorted(edges, scores, "right")]``. `scores` may be strided."""
-    steps = pointer(edges), pointer(levels), len(edges)
-    inputs = pointer(scores), stride(scores), len(scores)
-    check(lib.detcost_step_function(*steps, *inputs, pointer(out)), NaNScoreError)
 
 
 def pav(sums: Doubles, sizes: Doubles | None = None) -> tuple[Counts, Doubles]:

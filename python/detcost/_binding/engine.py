@@ -160,6 +160,7 @@ class Answers:
                 "vertices": result.n_vertices,
                 "llrs": result.n_vertices - 1,
                 "fa_budget_points": len(query.fa_budgets),
+                "over_fa_budget_points": len(query.fa_budgets),
                 "miss_budget_points": len(query.miss_budgets),
             }.get(field, len(query.priors))
         return np.frombuffer(bytearray(ffi.buffer(start, length * dtype.itemsize)), dtype)

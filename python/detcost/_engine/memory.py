@@ -14,7 +14,7 @@ from .parts import Part, describe_nans, pieces
 
 # Empirical. Pieces are powers of two, so that sums of losses round alike on any number of threads.
 _ONE_CALL_LIMIT = 300_000
-_SMALLEST_PIECE, _LARGEST_PIECE = 1 << 16, 1 << 20
+_SMALLEST_PIECE, _LARGEST_PIECE = 1 << 18, 1 << 21
 _PIECES_WANTED = 16
 _MOST_CONVERTED_FOR_A_SAMPLE = 1 << 16
 

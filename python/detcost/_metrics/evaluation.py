@@ -35,6 +35,13 @@ class OperatingPoint:
     n_miss: int
     n_fa: int
 
+    def __eq__(self, other: object) -> bool:
+        """A threshold of NaN equals itself."""
+        return type(other) is type(self) and as_json(self) == as_json(other)
+
+    def __hash__(self) -> int:
+        return hash((self.n_miss, self.n_fa))
+
     @property
     def true_accept_rate(self) -> float:
         """``1 - p_miss``."""
@@ -72,7 +79,7 @@ class Evaluation(FrozenArrays):
         For each budget, the strictest threshold with ``p_miss <= budget``.
     hull : Hull
     det : Curve or None
-        At most about 1,200 points, evenly spread on probit axes, if asked for.
+        At most about 1,800 points, evenly spread on probit axes, if asked for.
     """
 
     n_tar: int

@@ -9,6 +9,7 @@ from .._base.arrays import Doubles, as_floats, as_numbers
 from .._base.threads import map_in_order
 from .._binding import curves
 from .._binding.engine import WANT_CLLR, WANT_HULL, WANT_THRESHOLDS, Query
+from .._binding.logistic import map_steps
 from .._engine.driver import Source, run
 from .._engine.sources import two_classes
 from .priors import as_doubles
@@ -23,14 +24,14 @@ class Steps(NamedTuple):
     levels: Doubles
 
     def at(self, scores: ArrayLike, name: str) -> Doubles:
-        """In the shape of `scores`, and masked where they are."""
+        """For scores without NaN: in their shape, and masked where they are."""
         given = as_numbers(scores, name)
         flat = np.ma.filled(given, 0).reshape(-1)
         llrs = np.empty(len(flat))
 
         def fill(start: int) -> None:
-            piece = as_floats(flat[start : start + _PIECE], name).astype(np.float64, copy=False)
-            curves.step_function(self.edges, self.levels, piece, llrs[start : start + _PIECE])
+            piece = as_floats(flat[start : start + _PIECE], name)
+            map_steps(piece[:, None], self.edges, self.levels, llrs[start : start + _PIECE])
 
         map_in_order(fill, range(0, len(flat), _PIECE))
         shaped = llrs.reshape(given.shape)

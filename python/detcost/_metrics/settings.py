@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._base.arrays import Doubles
-from .._binding.engine import EER_RULES, WANT_ALL, Query
+from .._binding.engine import EER_RULES, WANT_ALL, Answers, Query
 from .._engine.driver import Progress, Source, run
 from .evaluation import Evaluation, OperatingPoint
 from .hull import Curve, columns_of, hull_of
@@ -26,8 +26,10 @@ def _det_rates() -> Doubles:
     return np.array([0, *(cdf(step / 50) for step in range(-400, 200)), 1])
 
 
-def _det_curve(*point_sets: NDArray[np.void]) -> Curve:
-    points = np.concatenate(point_sets)
+def _det_curve(answers: Answers) -> Curve:
+    """The points on both sides of each false-alarm rate keep the steps of a short list."""
+    fields = "fa_budget_points", "over_fa_budget_points", "miss_budget_points"
+    points = np.concatenate([answers.points(field)[-len(_det_rates()) :] for field in fields])
     _, distinct = np.unique(points["n_miss"] - points["n_fa"], return_index=True)
     return Curve(*columns_of(points[distinct]))
 
@@ -76,11 +78,8 @@ class Settings(NamedTuple):
                 miss_budgets=np.concatenate([miss_budgets, _det_rates()]),
             )
         answers = run(source, query, progress)
-        fa_points, miss_points = (
-            answers.points("fa_budget_points"),
-            answers.points("miss_budget_points"),
-        )
-        n_fa, n_miss = len(fa_budgets), len(miss_budgets)
+        fa_points = answers.points("fa_budget_points")[: len(fa_budgets)]
+        miss_points = answers.points("miss_budget_points")[: len(miss_budgets)]
         return Evaluation(
             n_tar=answers.count("n_tar"),
             n_non=answers.count("n_non"),
@@ -99,9 +98,9 @@ class Settings(NamedTuple):
             eer_point=_operating_points(answers.points("eer_point"))[0],
             min_dcf_points=_operating_points(answers.points("min_dcf_points")),
             act_dcf_points=_operating_points(answers.points("act_dcf_points")),
-            fa_budget_points=_operating_points(fa_points[:n_fa]),
-            miss_budget_points=_operating_points(miss_points[:n_miss]),
+            fa_budget_points=_operating_points(fa_points),
+            miss_budget_points=_operating_points(miss_points),
             hull=hull_of(answers),
-            det=_det_curve(fa_points[n_fa:], miss_points[n_miss:]) if self.det else None,
+            det=_det_curve(answers) if self.det else None,
             _eers=tuple([float(answers.eer(rule)) for rule in EER_RULES]),
         )

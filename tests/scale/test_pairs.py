@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+
+import detcost
+from detcost._engine import pairs
+from tests import oracle
+
+
+@pytest.fixture(autouse=True)
+def small_tiles(monkeypatch):
+    monkeypatch.setattr(pairs, "TILE", 32)
+
+
+def people(n, seed=0):
+    """Small integers, whose products are exact however BLAS adds them up."""
+    rng = np.random.default_rng(seed)
+    identities = rng.integers(0, 12, n)
+    centres = np.random.default_rng(9).integers(-30, 30, (12, 6))
+    return (centres[identities] + rng.integers(-30, 30, (n, 6))).astype(float), identities
+
+
+def dot(a, b):
+    return a @ b.T
+
+
+@pytest.mark.parametrize("use_dask", [False, True])
+@pytest.mark.parametrize("n", [20, 32, 33, 150])
+def test_each_unordered_pair_counts_once(n, use_dask):
+    if use_dask:
+        pytest.importorskip("dask.array")
+    vectors, ids = people(n)
+    i, j = np.triu_indices(n, 1)
+    expected = detcost.evaluate(dot(vectors, vectors)[i, j], labels=ids[i] == ids[j], det=True)
+    result = detcost.evaluate_pairs(vectors, ids, score=dot, det=True, use_dask=use_dask)
+    assert oracle.rank_based(result) == oracle.rank_based(expected)
+    assert result.cllr == pytest.approx(expected.cllr, rel=1e-12)
+
+
+def test_enrolment_against_test_with_text_identities():
+    (enrol, enrol_ids), (test, test_ids) = people(70), people(101, seed=1)
+    test_ids += 5
+    result = detcost.evaluate_pairs(
+        enrol, enrol_ids.astype(str), test, [str(i) for i in test_ids], score=dot
+    )
+    assert (
+        result.hull
+        == detcost.evaluate(dot(enrol, test), labels=enrol_ids[:, None] == test_ids).hull
+    )
+
+
+@pytest.mark.parametrize("scale", [1, 1e300, 1e-300, np.float32(1e30)])
+def test_the_default_is_the_cosine(scale):
+    vectors, ids = people(90)
+    unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    i, j = np.triu_indices(90, 1)
+    expected = detcost.evaluate(dot(unit, unit)[i, j], labels=ids[i] == ids[j])
+    result = detcost.evaluate_pairs(vectors.astype(np.asarray(scale + 0.0).dtype) * scale, ids)
+    assert (result.eer, result.cllr) == pytest.approx((expected.eer, expected.cllr), rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options", "message"),
+    [
+        (([[1, 0], [0, 0], [1, 1]], [1, 1, 2]), {}, "no cosine; the first is row 1"),
+        (([1, 2, 3], [1, 1, 2]), {}, "matrix with one embedding a row"),
+        ((np.eye(3), [1, 1]), {}, "2 entries for 3 embeddings"),
+        ((np.eye(3), [1, 2, 3]), {}, "no target trials"),
+        ((np.eye(3), [1, 1, 1]), {}, "no non-target trials"),
+        ((np.eye(1), [1]), {}, "no target trials"),
+        ((np.eye(3), [1, 1, np.nan]), {}, "identities has missing entries"),
+        ((np.eye(3), ["a", "a", None]), {}, "none missing"),
+        ((np.eye(2), [1, 2], np.eye(2), ["1", "2"]), {}, "all be numbers or all be text"),
+        ((np.eye(2), [1, 2], np.eye(3), [1, 2, 3]), {}, "2 dimensions, test_embeddings 3"),
+        ((np.eye(2), [1, 2], np.eye(2)), {}, "together"),
+        ((np.eye(3), [1, 1, 2]), {"score": lambda a, b: a[:, 0]}, "matrix of all their pairs"),
+        ((np.eye(3), [2, 1, 1]), {"score": lambda a, b: dot(a, b) * np.nan}, "NaN .* rows 1 and 2"),
+        ((np.eye(3), [1, 1, 2]), {"auc": True}, "needs all the scores in order"),
+    ],
+)
+def test_bad_input(arguments, options, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        detcost.evaluate_pairs(*arguments, **options)
+
+
+def test_a_score_that_is_not_repeatable_is_an_error():
+    rng = np.random.default_rng(0)
+    with pytest.raises(ValueError, match="changed between passes"):
+        detcost.evaluate_pairs(*people(90), score=lambda a, b: rng.random((len(a), len(b))))
