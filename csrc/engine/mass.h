@@ -12,8 +12,8 @@ __extension__ typedef unsigned __int128 mass_t;
 
 enum { NON = DETCOST_NONTARGET, TAR = DETCOST_TARGET };
 
-/* A weight is below 2^WEIGHT_BITS, so DETCOST_MAX_TRIALS of them stay below 2^127. */
-#define WEIGHT_BITS 80
+/* A weight is below 2^WEIGHT_BITS, so DETCOST_MAX_TRIALS of them stay below 2^126. */
+#define WEIGHT_BITS 79
 
 /* The power of two above the weights of a class. The floor keeps its inverse finite. */
 static inline int weight_exponent(double max_weight) {
@@ -22,7 +22,7 @@ static inline int weight_exponent(double max_weight) {
     return exponent < -1000 ? -1000 : exponent;
 }
 
-/* Exact within a factor 2^27 of the largest weight; a positive weight never becomes zero. */
+/* Exact within a factor 2^26 of the largest weight; a positive weight never becomes zero. */
 static inline mass_t mass_of_weight(double weight, int exponent) {
     uint64_t bits = bits_of(weight), hidden_bit = UINT64_C(1) << 52;
     int biased = (int)(bits >> 52);
@@ -44,7 +44,7 @@ struct product {
 static inline struct product multiply_masses(mass_t a, mass_t b) {
     mass_t a_low = (uint64_t)a, a_high = a >> 64, b_low = (uint64_t)b, b_high = b >> 64;
     mass_t low = a_low * b_low;
-    /* Masses are below 2^127, so this sum has room. */
+    /* Even two masses added are below 2^127, so this sum has room. */
     mass_t middle = a_low * b_high + a_high * b_low + (low >> 64);
     return (struct product){a_high * b_high + (middle >> 64), middle << 64 | (uint64_t)low};
 }

@@ -66,7 +66,7 @@ static void settle_segment(struct cell *from, const struct cell *to,
     for (struct cell *cell = from; cell < to; cell++)
         cell->settled |=
             cell->low == cell->high ||
-            !(reaches(cell, nearest.flattest, goals) | reaches(cell, nearest.steepest, goals)) ||
+            !(reaches(cell, nearest.flattest, goals) || reaches(cell, nearest.steepest, goals)) ||
             !corner_is_outside(cell, from, to);
 }
 

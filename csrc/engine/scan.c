@@ -84,8 +84,9 @@ static int add_totals(detcost_tally *tally, int label, const double *scores, con
         return DETCOST_ELIMIT;
     tally->n_trials[label] += n;
     if (plan->checksum)
-        tally->checksum[label] +=
-            kernels->checksum(scores, n) + (weights ? 3 * kernels->checksum(weights, n) : 0);
+        tally->checksum[label] += kernels->checksum(scores, n);
+    for (size_t i = 0; plan->checksum && weights && i < n; i++)
+        tally->checksum[label] += scramble(scramble(key_of(scores[i])) + bits_of(weights[i]));
     if (plan->sum_losses && n) {
         double scale = weights ? ldexp(1, -weight_exponent(plan->max_weight[label])) : 1;
         kernels->add_loss(scores, n, label == TAR ? -1 : 1, weights, scale, &tally->loss[label]);

@@ -133,6 +133,11 @@ def test_a_million_separated_trials():
     assert_array_equal(detcost.compute_rocch(tar, non), [[0, 0, 1], [1, 0, 0]])
 
 
+def test_more_than_two_to_the_32_trials():
+    non = np.broadcast_to(np.float32(1), 2**32 + 5)
+    assert detcost.compute_prbep([0, 1, 2], non) == pytest.approx(2, abs=1e-9)
+
+
 def test_float16_scores_do_not_hold_the_counts():
     p_miss, p_fa = detcost.compute_roc(np.ones(3000, np.float16), np.zeros(10, np.float16))
     assert_array_equal([p_miss, p_fa], [[0, 0, 1], [1, 0, 0]])

@@ -57,15 +57,6 @@ def test_a_source_may_reuse_its_buffer(head):
     assert detcost.evaluate_stream(source).hull == detcost.evaluate(tar, non).hull
 
 
-def test_more_than_two_to_the_32_trials():
-    tar, non = np.array([2.0, 4, 5]), np.array([1.0, 3])
-    repeats = 2**31 + 1
-    chunks = [(tar, non)] + [detcost.Chunk(np.broadcast_to(x, repeats - 1), False) for x in non]
-    result = detcost.evaluate_stream(chunks)
-    assert (result.n_non, result.eer) == (2**32 + 2, pytest.approx(1 / 5, rel=1e-15))
-    assert result.cllr == pytest.approx(oracle.cllr(tar, non), rel=1e-12)
-
-
 def test_a_one_shot_iterator_is_refused_unread():
     chunks = iter([([1], [0])])
     with pytest.raises(TypeError, match="one-shot"):

@@ -9,5 +9,6 @@
 #include "fusion.h"
 #include "library.h"
 #include "logistic.h"
+#include "resampling.h"
 
 #endif

@@ -64,7 +64,7 @@ def as_floats(array: NDArray[Any], name: str) -> Floats:
         return array
     narrow = array.itemsize <= (4 if array.dtype.kind == "f" else 2)
     with np.errstate(over="ignore", invalid="ignore"):
-        floats = array.astype(np.float32 if narrow else np.float64)
+        floats: Floats = array.astype(np.float32 if narrow else np.float64)
         may_round = array.itemsize > (8 if array.dtype.kind == "f" else 4)
         if may_round and not np.array_equal(floats.astype(array.dtype), array, equal_nan=True):
             raise _would_round(name, array.dtype)

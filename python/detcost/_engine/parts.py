@@ -36,7 +36,7 @@ class Part(NamedTuple):
         if not isinstance(labels, bool):
             labels = np.ascontiguousarray(labels[start:stop])
         if weights is not None:
-            weights = np.require(weights[start:stop], np.float64, "CA")
+            weights = np.require(weights[start:stop], np.float64, ["C", "A"])
         return Trials(as_floats(scores[start:stop], self.name), labels, weights)
 
     def of_class(self, targets: bool) -> Trials:
@@ -71,7 +71,7 @@ def as_part(column: Column) -> Part:
 def aligned(arrays: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
     """Flatten arrays of one shape, without the trials that any of them masks."""
     (first_name, first), *_ = arrays.items()
-    mask = np.ma.nomask
+    mask: Any = np.ma.nomask
     for name, array in arrays.items():
         if array.shape != first.shape and array.squeeze().shape != first.squeeze().shape:
             raise ValueError(f"{name} has shape {array.shape}, but {first_name} has {first.shape}")

@@ -13,7 +13,7 @@ Doubles = NDArray[np.float64]
 
 
 def _scores(values: ArrayLike, name: str) -> list[float]:
-    scores = [float(score) for score in np.ma.compressed(np.ma.asanyarray(values)).tolist()]
+    scores: list[float] = np.ma.compressed(np.ma.asanyarray(values)).astype(float).tolist()
     if not scores:
         raise ValueError(f"{name} is empty")
     if nans := [index for index, score in enumerate(scores) if math.isnan(score)]:
