@@ -53,6 +53,15 @@ def test_columns_pair_by_name_whatever_their_order(write):
     assert list(read(write, key, "Test,Enrol,score\na,b,0.1\nb,a,0.9\n").scores) == [0.9, 0.1]
 
 
+def test_other_columns_do_not_join_by_chance(write):
+    key = "utt,label,n_enrolments\na,1,1\nb,0,3\n"
+    assert list(read(write, key, "utt,score,takes\nb,0.1,1\na,0.9,4\n").scores) == [0.9, 0.1]
+
+
+def test_a_no_break_space_is_a_space(write):
+    assert list(read(write, "A B,1\nC D,0\n", "C\xa0D,0.1\nA B\xa0,0.9\n").scores) == [0.9, 0.1]
+
+
 def test_row_numbers_are_no_ids(write):
     key = ",utt,label\n0,a,1\n1,b,0\n"
     assert list(read(write, key, ",utt,score\n0,b,0.1\n1,a,0.9\n").scores) == [0.9, 0.1]

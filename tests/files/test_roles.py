@@ -149,6 +149,9 @@ def test_attacks_among_subjects(write):
         ("7;1 250;1\n8;1 100;0\n9;30;0\n", "2 scores cannot be read"),
         ("snr,score,y\n0.5,,1\n1.5,,0\n", "2 trials with a NaN or missing score"),
         ("1,250;1\n1,100;0\n30;0\n", "may group thousands"),
+        ("label,score,indoor\n,0.5,Y\n,1.5,N\n", "each of indoor, label"),
+        ("score,language_match,prediction\n0.5,Y,1\n1.5,N,0\n", "no column holds both"),
+        ("score,label\n0.5,1\n1.5,0\n2.5,\n", "1 trial with no label, first on line 4"),
         ("score label\n", "no rows of data"),
         ("score label\n1.5 1\n0.5 0\n".encode("utf-16"), "not UTF-8"),
         (b"a 1.5 1\nb 0.5 0\n\xe9 0.5 0\n", "line 3 is not UTF-8"),
@@ -158,7 +161,7 @@ def test_attacks_among_subjects(write):
         ("1.5 1\n" * 2500 + "0" * (2**20 + 1) + "\n0.5 0", "over 1,048,576 bytes"),
         ("0.5 " * 2001, "2,001 columns"),
     ],
-    ids=range(17),
+    ids=range(20),
 )
 def test_refusals(content, message, write):
     with pytest.raises(FileError, match=message):

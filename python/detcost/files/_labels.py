@@ -31,7 +31,7 @@ def _vocabulary(present: set[str]) -> dict[str, str]:
 
 def evidence(column: Column, options: Options) -> int:
     """How many separate signs say that a column holds labels: its name, and its words."""
-    if column.sampled_words is None:
+    if column.sampled_words is None or words.NOT_LABEL_NAME.search(column.name):
         return 0
     stated = _stated([*options.target_label, *options.nontarget_label])
     is_named = bool(column.name_words & words.LABEL_NAMES)
@@ -129,7 +129,9 @@ def classify(
             "--nontarget-label, and which do not with --ignore-label"
         )
         problem = "an unknown label"
-        if unknown <= set(classes):
+        if unknown <= words.MISSING:
+            problem = "no label"
+        elif unknown <= set(classes):
             problem = (
                 "one of " + " and ".join(map(quoted, sorted(unknown))) + ", which are not one class"
             )

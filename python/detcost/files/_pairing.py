@@ -35,6 +35,12 @@ def pair_ids(scores: Roles, key: Roles) -> Pairs:
             theirs.remove(partner)
 
     has_names = bool(pairs)
+    if has_names and not scores.ids_are_stated:  # other columns may share values by chance
+        ours = [
+            c
+            for c in ours
+            if c.name_words & words.ID_NAMES or (c.kind == "text" and c.sampled_words is None)
+        ]
     overlaps = (
         a.values[0] == b.values[0] or _overlap(a, b, 2000)
         for a, b in zip(ours, theirs, strict=True)

@@ -53,7 +53,8 @@ def assign_roles(
         label = spare[0] if len(spare) == 1 else None
         free = [column for column in free if column not in spare]
     elif label is None and not subjects:
-        label = _choose_label(free, conditions, options)
+        blank = [c for c in columns if c.kind == "empty" and c.name_words & words.LABEL_NAMES]
+        label = _choose_label([*free, *blank], conditions, options)
         if label is None:
             subjects = _choose_subjects(free, columns, needs_scores)
     free = [column for column in free if column is not label]

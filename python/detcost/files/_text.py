@@ -177,7 +177,9 @@ class TextTable(Table):
             frame = self._parse_after_tidying(block, index)
         text = pl.col(pl.String)
         if self._may_have_padding(block):
-            frame = frame.with_columns(text.str.strip_chars())
+            frame = frame.with_columns(
+                text.str.strip_chars().str.replace_all("\xa0", " ", literal=True)
+            )
         elif b'"' not in block:
             return frame
         return frame.with_columns(pl.when(text != "").then(text))

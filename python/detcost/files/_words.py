@@ -33,6 +33,8 @@ LABEL_NAMES = frozenset(
     {"label", "labels", "target", "targettype", "key", "truth", "groundtruth", "gt", "y"}
     | {"class", "genuine", "same", "issame", "istarget", "mated"}
 )
+# What a system decided, or a condition such as language_match: a yes or no, but not the truth.
+NOT_LABEL_NAME = re.compile(r"(^|[\W_])(pred|predicted|prediction|dec)($|[\W_])|\w{3}_match$", re.I)
 SCORE_NAMES = frozenset(
     {"score", "scores", "llr", "llrs", "lr", "loglr", "logit", "similarity", "sim", "cosine"}
     | {"cos", "distance", "dist", "euclidean", "prob", "probability", "posterior", "plda"}
