@@ -21,6 +21,6 @@ foreach name, files : c_tests
     build_by_default: false,
   )
   foreach isa, _ : isa_flags
-    test(name + '_' + isa, program, env: {'DETCOST_KERNEL': isa}, timeout: 600)
+    test(name + '_' + isa, program, env: {'DETCOST_KERNEL': isa}, suite: isa, timeout: 600)
   endforeach
 endforeach
