@@ -39,6 +39,14 @@ def test_inputs_are_matched_by_name(command):
     assert "takes plda.txt, cosine.txt" in command("apply model", PLDA, status=1).err
 
 
+def test_pav_on_distances(command):
+    Path("dev").write_text("1 0.1\n1 0.3\n0 0.2\n0 0.8\n0 0.9\n" * 50)
+    assert "detcost: warning: " in command("calibrate dev --method pav -o model").err
+    assert "warning" not in command("calibrate dev --method pav --lower-is-target -o model").err
+    near, far = detcost.load_model("model").decision_function([0.1, 0.9])
+    assert near > 0 > far
+
+
 def test_one_column_of_several(command):
     Path("dev").write_text("y,b\n1,.1\n1,.1\n1,.1\n1,-.1\n0,-.1\n0,-.1\n0,-.1\n0,.1\n")
     Path("test").write_text("a,b\n7.5,0.1\n8.5,NA\n")

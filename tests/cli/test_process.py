@@ -83,6 +83,22 @@ def test_running_out_of_room_leaves_the_old_file(words):
     assert sorted(os.listdir()) == ["examples", "model", "old.svg"]
 
 
+def test_unbuffered_output_that_is_cut_short_is_an_error():
+    limit = "import detcost, resource\nresource.setrlimit(resource.RLIMIT_FSIZE, (50, 50))"
+    with open("out", "w") as out:
+        process = start(APPLY, limit, stdout=out, env=os.environ | {"PYTHONUNBUFFERED": "1"})
+    status, _, err = finish(process)
+    assert (status, err.endswith("File too large\n")) == (1, True)
+
+
+@pytest.mark.parametrize(("closed", "expected"), [("stdin", 1), ("stdout", 1), ("stderr", 0)])
+def test_a_stream_that_is_closed_from_the_start(closed, expected):
+    words = EVAL.replace("examples/plda.txt", "-") if closed == "stdin" else EVAL
+    status, out, _ = finish(start(words, f"sys.{closed} = None"))
+    assert status == expected
+    assert "joined" not in out
+
+
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_write_leaves_nothing_behind(sent, folder):
     Path("old").write_text("precious")

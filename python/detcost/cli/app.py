@@ -5,14 +5,16 @@ import inspect
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 import typer
 
 from .. import __version__
+from .._base.threads import thread_count
 from . import calibrating, evaluating, plotting, scaling
-from .terminal import close_progress, notice
+from .terminal import close_progress, notice, prepare_streams
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "eval": evaluating.evaluate,
@@ -55,8 +57,12 @@ def _with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     def call(**values: Any) -> None:
         for name, group in groups.items():
             values[name] = group(**{x.name: values.pop(x.name) for x in dataclasses.fields(group)})
+        if os.environ.get("DETCOST_NUM_THREADS"):
+            os.environ.setdefault("POLARS_MAX_THREADS", str(thread_count()))
         try:
-            command(**values)
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_: notice(f"detcost: warning: {message}")
+                command(**values)
         finally:
             close_progress()
         sys.stdout.flush()
@@ -69,8 +75,7 @@ def _with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
 
 def run(arguments: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else list(arguments)
-    if os.environ.get("DETCOST_NUM_THREADS", "").isdecimal():
-        os.environ.setdefault("POLARS_MAX_THREADS", os.environ["DETCOST_NUM_THREADS"])
+    prepare_streams()
     app = typer.Typer(
         add_completion=False,
         no_args_is_help=True,

@@ -39,6 +39,9 @@ def calibrate(
     prior: Annotated[
         float, option(None, "P", "The prior at which a logistic fit is best; by default 0.5.")
     ] = 0.5,
+    lower_is_target: Annotated[
+        bool, flag(None, "--lower-is-target", "The scores are distances. Only pav needs telling.")
+    ] = False,
 ) -> None:
     """Fit a calibration of one system, or a fusion of several, to development trials."""
     if not 0 < prior < 1:
@@ -57,8 +60,9 @@ def calibrate(
         )
     names = _input_names([x.column for x in systems], [x.system for x in systems])
     scores, labels = as_matrix([trials.scores for trials in systems]), systems[0].labels
+    direction = {"lower_is_target": lower_is_target} if method is Method.pav else {}
     try:
-        model = kind(prior=prior).fit(scores, labels, feature_names=names)
+        model = kind(prior=prior, **direction).fit(scores, labels, feature_names=names)
     except ValueError as error:
         raise ValueError(f"cannot fit the scores of {', '.join(names)}: {error}") from None
     cllr = detcost.evaluate(model.decision_function(scores), labels=labels).cllr

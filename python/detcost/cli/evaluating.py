@@ -111,12 +111,14 @@ def evaluate(
     systems = apply_preset(systems, preset)
 
     rows = []
+    n_resamples = uncertainty.resamples if uncertainty.intervals or uncertainty.compare else 1
+    is_long = n_resamples * len(systems[0].scores) > 10**8
     keywords, extras = metrics.keywords(), budgets.keywords() | {"auc": auc}
     for number, trials in enumerate(systems):
         baseline = systems[0] if uncertainty.compare and number else None
         groups, subsets = uncertainty.groups(trials), list(conditions.subsets(trials, preset))
         for i, subset in enumerate(subsets):
-            show_progress("scoring", (number + i / len(subsets)) / len(systems))
+            show_progress("scoring", (number + i / len(subsets)) / len(systems), is_long=is_long)
             row = score_subset(trials, subset, keywords | extras)
             if row.result and (uncertainty.intervals or baseline):
                 resampling = keywords | uncertainty.keywords(subset, groups)

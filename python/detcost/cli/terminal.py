@@ -1,5 +1,7 @@
 """Notices and the progress bar, both on standard error."""
 
+import io
+import os
 import sys
 import time
 from collections.abc import Iterable
@@ -13,6 +15,16 @@ QUIET_SECONDS = 1.0
 
 _started = time.monotonic()
 _bar: "Progress | None" = None
+
+
+def prepare_streams() -> None:
+    """Stand in for closed streams, so that each fails or stays silent in the ordinary way."""
+    sys.stdin = sys.stdin or open(os.devnull)  # noqa: SIM115
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
+    sys.stdout = sys.stdout or open(os.open(os.devnull, os.O_RDONLY), "w")  # noqa: SIM115
+    # Under PYTHONUNBUFFERED, a write that fills the disk would stop short with no error.
+    if isinstance(sys.stdout.buffer, io.RawIOBase):
+        sys.stdout = io.TextIOWrapper(io.BufferedWriter(sys.stdout.buffer), sys.stdout.encoding)
 
 
 def printable(text: str) -> str:
@@ -40,11 +52,12 @@ def write_result(text: str) -> None:
     sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
 
 
-def show_progress(task: str, share: float) -> None:
+def show_progress(task: str, share: float, *, is_long: bool = False) -> None:
     """Draw the bar, once the work has proved long and if somebody is watching."""
     global _bar
     if _bar is None:
-        if time.monotonic() - _started < QUIET_SECONDS or not sys.stderr.isatty():
+        is_long = is_long or time.monotonic() - _started >= QUIET_SECONDS
+        if not (is_long and sys.stderr.isatty()):
             return
         from rich import progress
         from rich.console import Console
