@@ -9,8 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import detcost
+from detcost._base.threads import thread_count
 from detcost._engine.pairs import TILE
 
 from . import shapes
@@ -104,14 +106,18 @@ def pairs(n: int = 150_000) -> Figures:
         )
     )
 
-    def products() -> None:
-        out = np.empty((TILE, TILE), np.float32)
-        for row in range(0, n, TILE):
-            for column in range(row, n, TILE):
-                left, right = embeddings[row : row + TILE], embeddings[column : column + TILE]
-                np.matmul(left, right.T, out=out[: len(left), : len(right)])
+    def stripe(row: int, tile: int) -> None:
+        out = np.empty((tile, tile), np.float32)
+        for column in range(row, n, tile):
+            left, right = embeddings[row : row + tile], embeddings[column : column + tile]
+            np.matmul(left, right.T, out=out[: len(left), : len(right)])
 
-    bare = timed(products)[0]
+    # The quicker of BLAS's threads on large tiles, and a thread for each small one.
+    bare = timed(lambda: [stripe(row, 2048) for row in range(0, n, 2048)])[0]
+    with threadpool_limits(1), ThreadPoolExecutor(thread_count()) as pool:
+        bare = min(
+            bare, timed(lambda: list(pool.map(lambda row: stripe(row, TILE), range(0, n, TILE))))[0]
+        )
     return {
         "trials": result.n_tar + result.n_non,
         "EER": result.eer,

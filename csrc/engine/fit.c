@@ -208,5 +208,5 @@ bool detcost_sample_is_tied(const struct sample *sample) {
         distinct += first;
         repeated += first && records[i].key == records[i + 1].key;
     }
-    return sample->drawn[NON] && sample->drawn[TAR] && 6 * repeated > distinct;
+    return sample->drawn[NON] && sample->drawn[TAR] && 6 * repeated > distinct && distinct < 8192;
 }

@@ -19,7 +19,7 @@ int detcost_sample_draw(struct sample *sample, const detcost_trials *trials, dou
 /* Sorts the sample. Without both classes in it, the grid is one that suits most scores. */
 int detcost_sample_fit_grid(struct sample *sample, const detcost_query *query, struct grid *grid);
 
-/* Whether much of the sorted sample repeats. */
+/* Whether the sorted sample repeats a few values, few enough for their bins to stay in the cache. */
 bool detcost_sample_is_tied(const struct sample *sample);
 
 #endif

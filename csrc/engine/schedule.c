@@ -44,7 +44,7 @@ static void choose_holes(const struct cell *const *chosen, uint64_t n_trials, de
     size_t holes[MAX_HOLES + 1], n = 0;
     for (size_t i = 0; i + 1 < plan->n_ranges; i++) {
         uint64_t size = trials_below(chosen[i + 1]) - trials_below(chosen[i] + 1);
-        if (size <= n_trials / 64)
+        if (size <= n_trials / 24)
             continue;
         size_t place = n;
         for (; place > 0 && sizes[place - 1] < size; place--) {

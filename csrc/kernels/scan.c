@@ -76,10 +76,10 @@ INLINE size_t filter_with(const double *scores, size_t n, const struct window *w
 /* The narrower the vectors, the fewer holes repay their comparisons. */
 static size_t filter(const double *scores, size_t n, const struct window *window, double *inside,
                      size_t *n_below) {
-    if (window->n_holes > 3 && LANES > 4)
+    if (window->n_holes > 2 && LANES > 4)
         return filter_with(scores, n, window, MAX_HOLES, inside, n_below);
     if (window->n_holes > 1 && LANES > 2)
-        return filter_with(scores, n, window, 3, inside, n_below);
+        return filter_with(scores, n, window, 2, inside, n_below);
     if (window->n_holes)
         return filter_with(scores, n, window, 1, inside, n_below);
     return filter_with(scores, n, window, 0, inside, n_below);

@@ -43,7 +43,7 @@ static inline void extend(struct extent *extent, struct extent by) {
     extent->high = by.high > extent->high ? by.high : extent->high;
 }
 
-#define MAX_HOLES 7
+#define MAX_HOLES 4
 
 /* The scores in [low, high] that are not strictly inside a hole. Unused holes are zero. */
 struct window {

@@ -1,6 +1,7 @@
 """The scores of all pairs of embeddings, made tile by tile and never stored."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -10,13 +11,13 @@ from numpy.typing import ArrayLike, NDArray
 from .._base.arrays import as_floats, as_numbers, group_numbers
 from .._binding.engine import Engine, Plan, Query, Tally
 from .driver import Report, Source, Tallies
-from .memory import Counter, add_parts, sample_of
+from .memory import Counter, sample_of
 from .parts import Column, Part, as_part
 
 Scorer: TypeAlias = Callable[[NDArray[Any], NDArray[Any]], ArrayLike]
 
-TILE = 2048
-_TILES_PER_TASK = 64
+TILE = 1024
+_TILES_PER_TASK = 256
 _SAMPLE_SIDE = 1024
 # Each pass repeats the products, so memory is spent on finishing in two.
 _MAX_BINS, _MAX_KEPT = 1 << 22, 1 << 25
@@ -71,6 +72,16 @@ def sides(sets: dict[str, tuple[ArrayLike, ArrayLike]], normalize: bool) -> list
 def _products(left: NDArray[Any], right: NDArray[Any]) -> NDArray[Any]:
     products: NDArray[Any] = left @ right.T
     return products
+
+
+def _one_blas_thread() -> AbstractContextManager[object]:
+    """Our threads each take a tile, so BLAS's own would only compete with them."""
+    try:
+        from threadpoolctl import threadpool_limits
+    except ImportError:
+        return nullcontext()
+    limit: AbstractContextManager[object] = threadpool_limits(1, "blas")
+    return limit
 
 
 class Pairs(Source):
@@ -152,8 +163,14 @@ class Pairs(Source):
             jobs = [(shared, tiles[i : i + step]) for i in range(0, len(tiles), step)]
             return tally_on_dask(plan, Pairs.read, jobs, report)
         tallies, advance = Tallies(plan), Counter(report, self._size)
-        for part in self.read(tiles):
-            add_parts(tallies, [part], advance)
+
+        def add(tally: Tally, tile: tuple[int, int]) -> None:
+            part = self._part(*tile)
+            tally.add(part.trials())
+            advance(len(part.scores))
+
+        with _one_blas_thread() if len(tiles) > 1 else nullcontext():
+            tallies.add(add, tiles, self._size)
         return tallies.merged()
 
     def describe_nans(self) -> str:

@@ -81,8 +81,8 @@ def evaluate_pairs(
         of two different rows of `embeddings` counts once.
     score : callable
         ``score(a, b)`` returns the ``(len(a), len(b))`` matrix of scores of two blocks of rows.
-        It must give the same result each time, and within one set be symmetric. The default is
-        the cosine, in single precision if the embeddings are.
+        It is called from several threads, must give the same result each time, and within one
+        set must be symmetric. The default is the cosine, in single precision if the embeddings are.
     use_dask : bool
         Run the blocks on the active Dask scheduler.
     priors, c_miss, c_fa, eer_rule, lower_is_target, fa_budgets, miss_budgets, det, progress
