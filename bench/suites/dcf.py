@@ -27,7 +27,7 @@ def libraries(tar: Any, non: Any) -> Iterator[Peer]:
     if n > 10**7:
         return
     scores, labels = shapes.labelled(tar, non)
-    auc = detcost.evaluate(tar, non, auc=True).auc
+    auc = detcost.compute_auc(tar, non)
     yield Peer(
         "scors AUC",
         lambda: scors.roc_auc(labels, scores),

@@ -131,7 +131,7 @@ def single_metrics(shape: str, n: int) -> Iterator[Case]:
     )
     yield case(
         "AUC",
-        lambda: detcost.evaluate(tar, non, auc=True).auc,
+        lambda: detcost.compute_auc(tar, non),
         ("NumPy", lambda: numpy_auc(tar, non)),
         ("scors", lambda: scors.roc_auc(labels, scores)),
     )

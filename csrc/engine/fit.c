@@ -153,7 +153,7 @@ static int share_bins(const struct sample *sample, const detcost_query *query, s
     double even_bins = fmin(0.25 * root * root, (double)query->max_bins / 8);
     double overlap = fmin(2 * mixing / (sample->trials[NON] + sample->trials[TAR]), 1);
     double mixed_bins = even_bins * (0.3 + 5 * overlap * overlap * overlap);
-    if (needs_whole_hull(query) || query->n_priors > 16)
+    if (needs_whole_hull(query))
         mixed_bins = fmax(mixed_bins, mixing / (2 + root / 40));
     mixed_bins = fmin(mixed_bins, (double)query->max_bins - even_bins);
 

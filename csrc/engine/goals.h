@@ -24,9 +24,11 @@ static inline bool needs_some_hull(const detcost_query *query) {
            (DETCOST_WANT_HULL | DETCOST_WANT_MIN_DCF | DETCOST_WANT_HULL_EER | DETCOST_WANT_PRBEP);
 }
 
-/* The margins that make a part of the hull enough hold only for counts. */
+/* Many priors need most of it; and the margins that make a part enough hold only for counts. */
 static inline bool needs_whole_hull(const detcost_query *query) {
-    return query->want & DETCOST_WANT_HULL || (is_weighted(query) && needs_some_hull(query));
+    return query->want & DETCOST_WANT_HULL ||
+           (query->want & DETCOST_WANT_MIN_DCF && query->n_priors > 16) ||
+           (is_weighted(query) && needs_some_hull(query));
 }
 
 static inline bool needs_rate_landmarks(const detcost_query *query) {

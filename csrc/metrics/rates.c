@@ -23,16 +23,22 @@ int detcost_curve_min_dcf(const double *p_miss, const double *p_fa, size_t n, co
     if (!are_priors(priors, n_priors))
         return DETCOST_EDOM;
     for (size_t k = 0; k < n_priors; k++) {
-        double prior = priors[k], least = INFINITY;
-        size_t first = 0;
+        double prior = priors[k], least[2] = {INFINITY, INFINITY};
+        size_t cheapest = 0;
         for (size_t i = 0; i < n; i++) {
-            double cost = detection_cost(p_miss[i], p_fa[i], prior, normalize);
-            if (cost < least) {
-                least = cost;
-                first = i;
+            double cost = detection_cost(p_miss[i], p_fa[i], prior, false);
+            if (cost < least[0]) {
+                least[1] = least[0];
+                least[0] = cost;
+                cheapest = i;
             }
         }
-        min_dcf[k] = least;
+        /* Dividing keeps the order, but may tie the cheapest point with one before it. */
+        min_dcf[k] = detection_cost(p_miss[cheapest], p_fa[cheapest], prior, normalize);
+        size_t first = least[1] > least[0] * (1 + 0x1p-48) ? cheapest : 0;
+        while (first < cheapest &&
+               detection_cost(p_miss[first], p_fa[first], prior, normalize) != min_dcf[k])
+            first++;
         index[k] = first;
     }
     return DETCOST_SUCCESS;

@@ -14,12 +14,20 @@ from ._metrics.dcf import (
     fast_eval_dcf_eer,
     fast_eval_equalized_dcf_eer,
 )
-from ._metrics.evaluate import evaluate, partition_weights
+from ._metrics.evaluate import evaluate
 from ._metrics.evaluation import Evaluation, OperatingPoint
 from ._metrics.hull import Curve, Hull
 from ._metrics.llrs import compute_cllr, compute_min_cllr, opt_loglr, pavx
+from ._metrics.partitions import partition_weights
 from ._metrics.priors import effective_prior
-from ._metrics.roc import compute_eer, compute_prbep, compute_roc, compute_rocch, rocch2eer
+from ._metrics.roc import (
+    compute_auc,
+    compute_eer,
+    compute_prbep,
+    compute_roc,
+    compute_rocch,
+    rocch2eer,
+)
 from ._metrics.scale import evaluate_pairs, evaluate_stream
 from ._models import *  # noqa: F403
 from ._resampling import *  # noqa: F403
@@ -33,6 +41,7 @@ __all__ = [
     "Hull",
     "OperatingPoint",
     "compute_act_dcf",
+    "compute_auc",
     "compute_cllr",
     "compute_dcf",
     "compute_eer",

@@ -200,5 +200,7 @@ def test_equalized_partitions_equal_lists_repeated_to_one_size():
     assert ours[2] == pytest.approx(detcost.evaluate(tar, non).eers["interpolated"], rel=1e-14)
     p_miss, p_fa = detcost.compute_roc(tar, non)
     assert ours[3] == pytest.approx(detcost.rocch2eer(p_miss * 90, p_fa * 140), rel=1e-14)
+    many = detcost.fast_eval_equalized_dcf_eer(tars * 4, nons * 4, [0.01, 0.4])
+    assert_array_equal(np.hstack(many[:3]), np.hstack(ours[:3]))
     with pytest.raises(ValueError, match="one array of scores for each partition"):
         detcost.fast_eval_equalized_dcf_eer(TAR, NON, 0.1)

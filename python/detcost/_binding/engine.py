@@ -76,6 +76,9 @@ class Query(NamedTuple):
     max_kept: int = 0
 
 
+_USUAL_OPTIONS = Query(0)[6:]
+
+
 def _c_query(query: Query) -> Any:
     c = ffi.new("detcost_query *")
     c.want = query.want
@@ -87,9 +90,9 @@ def _c_query(query: Query) -> Any:
         c.n_fa_budgets, c.fa_budgets = len(query.fa_budgets), pointer(query.fa_budgets)
     if len(query.miss_budgets):
         c.n_miss_budgets, c.miss_budgets = len(query.miss_budgets), pointer(query.miss_budgets)
-    c.unnormalized, c.lower_is_target = query.unnormalized, query.lower_is_target
-    c.checksum, c.max_weight = query.checksum, query.max_weight
-    c.max_bins, c.max_kept = query.max_bins, query.max_kept
+    c.unnormalized = query.unnormalized
+    if query[6:] != _USUAL_OPTIONS:
+        c.lower_is_target, c.checksum, c.max_weight, c.max_bins, c.max_kept = query[6:]
     return c
 
 
@@ -152,17 +155,17 @@ class Answers:
 
     def _copy(self, field: str, dtype: np.dtype[Any]) -> NDArray[Any]:
         result, query = self._result, self._query
-        if field == "eer_point":
-            start, length = ffi.addressof(result.eer_point), 1
+        start = getattr(result, field)
+        if "dcf" in field:
+            length = len(query.priors)
+        elif "budget" in field:
+            length = len(query.miss_budgets if "miss" in field else query.fa_budgets)
+        elif field == "eer_point":
+            start, length = ffi.addressof(start), 1
         else:
-            start = getattr(result, field)
-            length = {
-                "vertices": result.n_vertices,
-                "llrs": result.n_vertices - 1,
-                "fa_budget_points": len(query.fa_budgets),
-                "over_fa_budget_points": len(query.fa_budgets),
-                "miss_budget_points": len(query.miss_budgets),
-            }.get(field, len(query.priors))
+            length = result.n_vertices - (field == "llrs")
+        if not length:
+            return np.empty(0, dtype)
         return np.frombuffer(bytearray(ffi.buffer(start, length * dtype.itemsize)), dtype)
 
 

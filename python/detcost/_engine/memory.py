@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 
 import numpy as np
 
@@ -98,8 +97,10 @@ class InMemory(Source):
     def in_one_call(self, query: Query) -> Answers | None:
         if self.size < _ONE_CALL_LIMIT:
             # The driver finds out which class is empty.
-            with suppress(EmptyClassError):
+            try:
                 return native.evaluate([part.trials() for part in self._parts], query)
+            except EmptyClassError:
+                return None
         return None
 
     def sample(self, engine: Engine) -> None:

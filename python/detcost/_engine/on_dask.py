@@ -6,7 +6,6 @@ from typing import Any
 
 import dask.array as da
 import numpy as np
-from dask.base import compute
 from dask.delayed import delayed
 
 from .._base.arrays import as_array, is_dask
@@ -85,7 +84,9 @@ def _as_dask_array(values: Any, name: str) -> Any:
         return values.to_dask_array()
     if is_dask(values) and not isinstance(values, da.Array):
         raise TypeError(f"{name} must be a Dask array or series, not {type(values).__name__}")
-    return values if is_dask(values) else da.from_array(as_array(values, name), name=False)
+    if is_dask(values):
+        return values
+    return da.from_array(as_array(values, name), name=False)  # type: ignore[no-untyped-call]
 
 
 def _blocks_like(scores: Any, values: Any, name: str) -> list[Any]:
@@ -125,8 +126,7 @@ class DaskArrays(Source):
         self._blocks = [block for blocks in self._columns for block in blocks]
 
     def _map(self, function: Callable[..., Any], blocks: Iterable[Sequence[Any]]) -> Sequence[Any]:
-        results: Sequence[Any] = compute(*(delayed(function)(*block) for block in blocks))
-        return results
+        return list(delayed([delayed(function)(*block) for block in blocks]).compute())
 
     def adapt(self, query: Query) -> Query:
         if self._weighted:

@@ -77,7 +77,7 @@ def _products(left: NDArray[Any], right: NDArray[Any]) -> NDArray[Any]:
 def _one_blas_thread() -> AbstractContextManager[object]:
     """Our threads each take a tile, so BLAS's own would only compete with them."""
     try:
-        from threadpoolctl import threadpool_limits
+        from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
     except ImportError:
         return nullcontext()
     limit: AbstractContextManager[object] = threadpool_limits(1, "blas")

@@ -49,12 +49,17 @@ class Part(NamedTuple):
         return Trials(scores[chosen].astype(np.float64, copy=False), targets, weights)
 
 
+def one_class(name: str, scores: NDArray[Any], targets: bool) -> Part:
+    """An array with no mask, labels or weights, whose order therefore does not matter."""
+    given = as_numbers(scores, name)
+    return Part(name, given if given.ndim == 1 else given.ravel("K"), targets, None, given)
+
+
 def as_part(column: Column) -> Part:
     name, scores, labels, weights, weights_name = column
     given = as_numbers(scores, name)
     if isinstance(labels, bool) and weights is None and type(given) is np.ndarray:
-        flat = given if given.ndim == 1 else given.ravel("K")
-        return Part(name, flat, labels, None, given)
+        return one_class(name, given, labels)
 
     arrays = {name: given}
     if not isinstance(labels, bool):

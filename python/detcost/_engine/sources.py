@@ -8,7 +8,7 @@ import numpy as np
 from .._base.arrays import is_dask
 from .driver import Source
 from .memory import InMemory
-from .parts import Column, as_part
+from .parts import Column, as_part, one_class
 
 
 def source_of(columns: Sequence[Column]) -> Source:
@@ -29,4 +29,6 @@ def source_of(columns: Sequence[Column]) -> Source:
 
 
 def two_classes(tar: Any, non: Any, tar_name: str = "tar", non_name: str = "non") -> Source:
+    if type(tar) is type(non) is np.ndarray:
+        return InMemory((one_class(tar_name, tar, True), one_class(non_name, non, False)))
     return source_of((Column(tar_name, tar, True), Column(non_name, non, False)))

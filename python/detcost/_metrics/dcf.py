@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base.arrays import Doubles, as_numbers, is_dask
+from .._base.arrays import Doubles
 from .._binding import curves
 from .._binding.engine import (
     WANT_ACT_DCF,
@@ -18,8 +18,8 @@ from .._binding.engine import (
     Query,
 )
 from .._engine.driver import Source, run
-from .._engine.parts import Column
 from .._engine.sources import source_of, two_classes
+from .partitions import equal_partitions
 from .priors import as_doubles, as_priors, bayes_thresholds
 
 _WANT_DCFS = WANT_MIN_DCF | WANT_ACT_DCF
@@ -185,14 +185,6 @@ def fast_eval_dcf_eer(
     return costs.summary("hull", "prbep", return_probs)
 
 
-def _equal_shares(scores: Any) -> Any:
-    """Weights that add up to one. For a Dask array they are as lazy as it is."""
-    if is_dask(scores):
-        ones = scores.map_blocks(np.ones_like, dtype=scores.dtype).astype(np.float64)
-        return ones / max(ones.sum().compute(), 1)
-    return np.broadcast_to(1 / max(np.ma.count(scores), 1), scores.shape)
-
-
 def fast_eval_equalized_dcf_eer(
     tars: Sequence[ArrayLike],
     nons: Sequence[ArrayLike],
@@ -215,12 +207,6 @@ def fast_eval_equalized_dcf_eer(
         One threshold serves all partitions. The EER and the PRBEP are interpolated on the
         empirical ROC, not on its hull.
     """
-    columns = []
-    for name, partitions, targets in ("tars", tars, True), ("nons", nons, False):
-        for index, scores in enumerate(partitions):
-            given = scores if is_dask(scores) else as_numbers(scores, f"{name}[{index}]")
-            if np.ndim(given) == 0:
-                raise ValueError(f"{name} must hold one array of scores for each partition")
-            columns.append(Column(f"{name}[{index}]", given, targets, _equal_shares(given)))
+    columns = [*equal_partitions(tars, "tars", True), *equal_partitions(nons, "nons", False)]
     costs = _Costs(source_of(columns), _WANT_DCFS | WANT_EMPIRICAL_EERS, prior, normalize_dcf)
     return costs.summary("interpolated", "interpolated_prbep", return_probs)

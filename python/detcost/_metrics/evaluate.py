@@ -1,9 +1,7 @@
 """One call for the whole evaluation of scores that the caller holds."""
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base.arrays import Doubles, as_labels, group_numbers
 from .._engine.driver import Progress, Source
 from .._engine.memory import InMemory
 from .._engine.parts import Column, refuse_labels_as_scores
@@ -106,40 +104,3 @@ def evaluate(
     return Settings(
         priors, c_miss, c_fa, eer_rule, lower_is_target, fa_budgets, miss_budgets, auc, det
     ).evaluate(source_of_arguments(tar, non, labels, tar_weights, non_weights, weights), progress)
-
-
-def partition_weights(partitions: ArrayLike, labels: ArrayLike | None = None) -> Doubles:
-    """Weights that give each partition the same say within a class, as NIST's scorer does.
-
-    Parameters
-    ----------
-    partitions : array_like
-        The partition of each trial, as a number or text; or one row for each trial, with a column
-        for each condition, whose combinations are the partitions.
-    labels : array_like
-        The class of each trial. Without it, the trials are all of one class.
-
-    Returns
-    -------
-    ndarray
-        One over the number of trials in the same partition and class. A partition that lacks a
-        class has no say in that class's error rate.
-
-    Examples
-    --------
-    >>> partition_weights(["f", "f", "m", "m"], [1, 1, 1, 0]).tolist()
-    [0.5, 0.5, 1.0, 1.0]
-    """
-    table = np.asanyarray(partitions)
-    first, *others = table.T if table.ndim == 2 and table.shape[1] else [table]
-    (cells,) = group_numbers({"partitions": first})
-    for condition in others:
-        (numbers,) = group_numbers({"partitions": condition})
-        (cells,) = group_numbers({"partitions": cells * (numbers.max(initial=0) + 1) + numbers})
-    if labels is not None:
-        is_target = as_labels(labels)
-        if is_target.shape != cells.shape or np.ma.is_masked(is_target):
-            raise ValueError(f"labels must be {len(cells)} unmasked values, one for each trial")
-        cells = 2 * cells + np.asarray(is_target)
-    weights: Doubles = (1 / np.maximum(np.bincount(cells), 1))[cells]
-    return weights

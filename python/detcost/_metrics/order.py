@@ -17,6 +17,9 @@ _PIECE = 1 << 17
 def _sort(scores: Doubles) -> Doubles:
     """A sorted copy, made on all cores by halving it around its medians first."""
     result = scores.copy()
+    if len(result) <= 2 * _PIECE:
+        result.sort()
+        return result
     stretches = [result]
 
     def halve(stretch: Doubles) -> list[Doubles]:

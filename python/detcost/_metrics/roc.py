@@ -8,7 +8,7 @@ from .._binding import curves
 from .._binding.engine import WANT_HULL, WANT_HULL_EER, WANT_PRBEP, Query
 from .._engine.driver import run
 from .._engine.sources import two_classes
-from .order import sorted_classes
+from .order import area_under_curve, sorted_classes
 from .priors import as_doubles
 
 
@@ -119,3 +119,24 @@ def compute_prbep(tar: ArrayLike, non: ArrayLike) -> np.float64:
         The number of misses where it equals the number of false alarms on the hull.
     """
     return run(two_classes(tar, non), Query(WANT_PRBEP)).number("prbep")
+
+
+def compute_auc(tar: ArrayLike, non: ArrayLike) -> np.float64:
+    """The exact area under the ROC. This sorts the scores.
+
+    Parameters
+    ----------
+    tar, non : array_like
+        Scores of target and non-target trials, in any shape.
+
+    Returns
+    -------
+    numpy.float64
+        The chance that a target scores above a non-target, with ties counted as halves.
+
+    Examples
+    --------
+    >>> float(compute_auc([1, 3], [0, 1]))
+    0.875
+    """
+    return np.float64(area_under_curve(two_classes(tar, non), lower_is_target=False))

@@ -1,0 +1,79 @@
+"""Weights that give partitions of the trials an equal say."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._base.arrays import Doubles, as_floats, as_labels, as_numbers, group_numbers, is_dask
+from .._engine.parts import Column
+
+# Empirical: smaller partitions are quicker to join than to hand over one by one.
+_WORTH_A_CALL = 10_000
+
+
+def _with_equal_shares(name: str, scores: Any, targets: bool) -> Column:
+    if is_dask(scores):
+        ones = scores.map_blocks(np.ones_like, dtype=scores.dtype).astype(np.float64)
+        return Column(name, scores, targets, ones / max(ones.sum().compute(), 1))
+    return Column(
+        name, scores, targets, np.broadcast_to(1 / max(np.ma.count(scores), 1), scores.shape)
+    )
+
+
+def equal_partitions(partitions: Sequence[ArrayLike], name: str, targets: bool) -> list[Column]:
+    """The trials of one class, with weights that add up to one in each partition."""
+    arrays: list[Any] = [x if is_dask(x) else as_numbers(x, name) for x in partitions]
+    if any(array.ndim == 0 for array in arrays):
+        raise ValueError(f"{name} must hold one array of scores for each partition")
+    sizes = np.array([array.size for array in arrays])
+    if (
+        len(arrays) > 8
+        and {type(array) for array in arrays} == {np.ndarray}
+        and sizes.mean() < _WORTH_A_CALL
+    ):
+        scores = np.concatenate([as_floats(array, name) for array in arrays], axis=None)
+        return [
+            Column(
+                f"{name}, end to end,", scores, targets, (1 / np.maximum(sizes, 1)).repeat(sizes)
+            )
+        ]
+    return [_with_equal_shares(f"{name}[{i}]", array, targets) for i, array in enumerate(arrays)]
+
+
+def partition_weights(partitions: ArrayLike, labels: ArrayLike | None = None) -> Doubles:
+    """Weights that give each partition the same say within a class, as NIST's scorer does.
+
+    Parameters
+    ----------
+    partitions : array_like
+        The partition of each trial, as a number or text; or one row for each trial, with a column
+        for each condition, whose combinations are the partitions.
+    labels : array_like
+        The class of each trial. Without it, the trials are all of one class.
+
+    Returns
+    -------
+    ndarray
+        One over the number of trials in the same partition and class. A partition that lacks a
+        class has no say in that class's error rate.
+
+    Examples
+    --------
+    >>> partition_weights(["f", "f", "m", "m"], [1, 1, 1, 0]).tolist()
+    [0.5, 0.5, 1.0, 1.0]
+    """
+    table = np.asanyarray(partitions)
+    first, *others = table.T if table.ndim == 2 and table.shape[1] else [table]
+    (cells,) = group_numbers({"partitions": first})
+    for condition in others:
+        (numbers,) = group_numbers({"partitions": condition})
+        (cells,) = group_numbers({"partitions": cells * (numbers.max(initial=0) + 1) + numbers})
+    if labels is not None:
+        is_target = as_labels(labels)
+        if is_target.shape != cells.shape or np.ma.is_masked(is_target):
+            raise ValueError(f"labels must be {len(cells)} unmasked values, one for each trial")
+        cells = 2 * cells + np.asarray(is_target)
+    weights: Doubles = (1 / np.maximum(np.bincount(cells), 1))[cells]
+    return weights
