@@ -71,6 +71,14 @@ def test_thresholds_make_the_errors_beside_them(shape, distances):
     assert ([p.p_miss for p in result.miss_budget_points] <= result.miss_budgets).all()
 
 
+@pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "2.0.0", reason="NumPy 1 rounds all")
+def test_a_bayes_threshold_is_not_rounded_to_float32_scores():
+    priors = np.linspace(0.01, 0.4, 20)
+    tar = np.float32(np.log(1 - priors) - np.log(priors))
+    for point in detcost.evaluate(tar, [0.0], priors=priors).act_dcf_points:
+        assert (tar >= point.threshold).sum() == len(tar) - point.n_miss
+
+
 @some_shapes
 def test_distances_equal_negated_scores(shape):
     tar, non = shapes.make(shape, 500)

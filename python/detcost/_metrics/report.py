@@ -26,7 +26,7 @@ def _row(name: str, value: str, point: "OperatingPoint | None" = None) -> list[s
     if point is None:
         return [name, value + " ", "", "", ""]
     # In full, since a rounded threshold makes other errors than those beside it.
-    errors = [repr(point.threshold), f"{point.n_miss:,}", f"{point.n_fa:,}"]
+    errors = [repr(float(point.threshold)), f"{point.n_miss:,}", f"{point.n_fa:,}"]
     return [name, value + ("*" if point.few_errors else " "), *errors]
 
 

@@ -38,6 +38,11 @@ def _operating_points(points: NDArray[np.void]) -> tuple[OperatingPoint, ...]:
     return tuple([OperatingPoint(*point) for point in points.tolist()])
 
 
+def _bayes_points(points: NDArray[np.void]) -> tuple[OperatingPoint, ...]:
+    """These thresholds are no scores, and NumPy would round a plain float to float32 scores."""
+    return tuple([OperatingPoint(np.float64(t), *errors) for t, *errors in points.tolist()])
+
+
 class Settings(NamedTuple):
     priors: ArrayLike
     c_miss: float
@@ -97,7 +102,7 @@ class Settings(NamedTuple):
             auc=area_under_curve(source, query.lower_is_target) if self.auc else None,
             eer_point=_operating_points(answers.points("eer_point"))[0],
             min_dcf_points=_operating_points(answers.points("min_dcf_points")),
-            act_dcf_points=_operating_points(answers.points("act_dcf_points")),
+            act_dcf_points=_bayes_points(answers.points("act_dcf_points")),
             fa_budget_points=_operating_points(fa_points),
             miss_budget_points=_operating_points(miss_points),
             hull=hull_of(answers),
