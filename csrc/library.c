@@ -1,5 +1,5 @@
 #include "detcost/library.h"
-#include "kernels/kernels.h"
+#include "kernels/table.h"
 
 const char *detcost_version(void) {
     return DETCOST_VERSION_STRING;

@@ -10,42 +10,11 @@ c_args = [
 ]
 
 # In the order in which they depend on one another: the Python binding reads them so.
-headers = files(
-  'include/detcost/status.h',
-  'include/detcost/library.h',
-  'include/detcost/evaluate.h',
-  'include/detcost/engine.h',
-  'include/detcost/curves.h',
-)
-sources = files(
-  'library.c',
-  'status.c',
-  'engine/cells.c',
-  'engine/engine.c',
-  'engine/evaluate.c',
-  'engine/fit.c',
-  'engine/goals.c',
-  'engine/grid.c',
-  'engine/landmarks.c',
-  'engine/plan.c',
-  'engine/plan_bytes.c',
-  'engine/prune.c',
-  'engine/refine.c',
-  'engine/sample.c',
-  'engine/scan.c',
-  'engine/schedule.c',
-  'engine/slopes.c',
-  'engine/sort.c',
-  'engine/tally.c',
-  'engine/tally_bytes.c',
-  'kernels/dispatch.c',
-  'metrics/eer_rules.c',
-  'metrics/pav.c',
-  'metrics/rates.c',
-  'metrics/result.c',
-  'metrics/sorted.c',
-)
-kernel_sources = files('kernels/scan.c', 'kernels/table.c')
+headers = files('include/detcost/status.h', 'include/detcost/library.h')
+sources = files('library.c', 'status.c', 'kernels/dispatch.c')
+kernel_sources = files('kernels/table.c')
+subdir('curves')
+subdir('engine')
 subdir('models')
 subdir('resampling')
 

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "engine/refine.h"
+#include "engine/result.h"
 #include "engine/sample.h"
-#include "metrics/result.h"
 
 enum stage { SAMPLING, FIRST_PASS, LATER_PASS, FINISHED, FAILED };
 

@@ -1,9 +1,9 @@
 #include <stdlib.h>
 
+#include "curves/cost.h"
 #include "detcost/engine.h"
 #include "engine/goals.h"
 #include "engine/grid.h"
-#include "metrics/cost.h"
 
 /* With these, the engine and one tally stay under 1 GB whatever the scores. */
 #define DEFAULT_MAX_BINS (1 << 21)

@@ -3,8 +3,9 @@
 
 #include "detcost/status.h"
 #include "engine/grid.h"
+#include "engine/kernels.h"
 #include "engine/key.h"
-#include "kernels/kernels.h"
+#include "kernels/table.h"
 
 static bool is_subnormal(double x) {
     return bits_of(fabs(x)) - 1 < bits_of(DBL_MIN) - 1;

@@ -4,7 +4,7 @@
 #define DETCOST_ENGINE_PLAN_H
 
 #include "detcost/engine.h"
-#include "kernels/scan.h"
+#include "engine/kernels.h"
 
 /* Ranges ascend without overlap, and each lies within one bin of the grid. */
 struct range {

@@ -1,6 +1,7 @@
 /* Adding trials to a tally, block by block. */
+#include "engine/kernels.h"
 #include "engine/tally.h"
-#include "kernels/kernels.h"
+#include "kernels/table.h"
 
 typedef double padded_block[BLOCK + PADDING];
 

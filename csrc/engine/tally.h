@@ -3,9 +3,9 @@
 #ifndef DETCOST_ENGINE_TALLY_H
 #define DETCOST_ENGINE_TALLY_H
 
+#include "engine/kernels.h"
 #include "engine/mass.h"
 #include "engine/plan.h"
-#include "kernels/scan.h"
 
 #define KEPT_BLOCK 4096
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/kernels.h"
+#include "kernels/table.h"
 
 extern const struct kernels detcost_kernels_baseline, detcost_kernels_avx2, detcost_kernels_avx512;
 

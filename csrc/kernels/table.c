@@ -1,4 +1,4 @@
-#include "kernels/kernels.h"
+#include "kernels/table.h"
 #include "kernels/simd.h"
 
 #define QUOTE(text) #text
@@ -6,9 +6,11 @@
 
 extern const struct scan_kernels ISA_NAME(detcost_scan_kernels);
 extern const struct model_kernels ISA_NAME(detcost_model_kernels);
+extern const struct resampling_kernels ISA_NAME(detcost_resampling_kernels);
 
 const struct kernels ISA_NAME(detcost_kernels) = {
     .name = QUOTE_VALUE(DETCOST_ISA),
     .scan = &ISA_NAME(detcost_scan_kernels),
     .models = &ISA_NAME(detcost_model_kernels),
+    .resampling = &ISA_NAME(detcost_resampling_kernels),
 };

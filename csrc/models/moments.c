@@ -1,5 +1,6 @@
 #include "detcost/moments.h"
-#include "kernels/kernels.h"
+#include "kernels/table.h"
+#include "models/kernels.h"
 
 /* The pairwise update of Chan, Golub and LeVeque. */
 static void merge(detcost_moments *into, detcost_moments other) {

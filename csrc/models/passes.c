@@ -2,7 +2,8 @@
 #include <stdlib.h>
 
 #include "detcost/logistic.h"
-#include "kernels/kernels.h"
+#include "kernels/table.h"
+#include "models/kernels.h"
 
 static bool is_readable(const detcost_matrix *scores) {
     return scores && scores->n_columns && (!scores->n_rows || !scores->data != !scores->data_float);

@@ -4,7 +4,8 @@
 #include <math.h>
 
 #include "detcost/fisher.h"
-#include "kernels/kernels.h"
+#include "kernels/table.h"
+#include "models/kernels.h"
 
 /* Keeps every square and quotient below within the range of a double. */
 static const double LARGEST_RATIO_OF_LENGTHS = 1e75;

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "engine/landmarks.h"
-#include "metrics/result.h"
+#include "engine/result.h"
 #include "resampling/batch.h"
 
 /* One resample: its totals, and the powers of two that make its sums into masses below 2^62. */

@@ -27,6 +27,4 @@ struct resampling_kernels {
     void (*sift)(const batch_t *non, const batch_t *tar, size_t n, uint8_t *may_be_vertex);
 };
 
-const struct resampling_kernels *detcost_resampling_kernels(void);
-
 #endif

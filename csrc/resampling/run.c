@@ -1,23 +1,9 @@
 /* One pass over the ordered trials for each batch of resamples. */
 #include <stdlib.h>
 
-#include "kernels/kernels.h"
+#include "kernels/table.h"
 #include "resampling/batch.h"
-
-extern const struct resampling_kernels detcost_resampling_kernels_baseline,
-    detcost_resampling_kernels_avx2, detcost_resampling_kernels_avx512;
-
-const struct resampling_kernels *detcost_resampling_kernels(void) {
-#ifdef DETCOST_HAVE_AVX512
-    if (strcmp(detcost_kernels()->name, "avx512") == 0)
-        return &detcost_resampling_kernels_avx512;
-#endif
-#ifdef DETCOST_HAVE_AVX2
-    if (strcmp(detcost_kernels()->name, "avx2") == 0)
-        return &detcost_resampling_kernels_avx2;
-#endif
-    return &detcost_resampling_kernels_baseline;
-}
+#include "resampling/kernels.h"
 
 static int make_room(struct batch *batch, size_t more) {
     for (int lane = 0; lane < BATCH; lane++) {
@@ -85,7 +71,7 @@ int detcost_resampler_run(const detcost_resampler *self, uint64_t seed, uint64_t
                           double *figures) {
     if (!self || (n && !figures))
         return DETCOST_EINVAL;
-    struct batch batch = {.resampler = self, .kernels = detcost_resampling_kernels()};
+    struct batch batch = {.resampler = self, .kernels = detcost_kernels()->resampling};
     counts_t *of_groups = self->n_groups ? malloc((self->n_groups + 1) * sizeof *of_groups) : NULL;
     int status = self->n_groups && !of_groups ? DETCOST_ENOMEM : DETCOST_SUCCESS;
     for (size_t i = 0; i < n && !status; i++) {
@@ -111,7 +97,7 @@ int detcost_multiplicities(uint64_t seed, uint64_t resample, size_t n_units,
     for (size_t start = 0; start < n_units; start += MOST_DRAWN) {
         size_t n = n_units - start < MOST_DRAWN ? n_units - start : MOST_DRAWN;
         counts_t counts[MOST_DRAWN];
-        detcost_resampling_kernels()->draw(batch_key(seed, resample / BATCH), start, n, counts);
+        detcost_kernels()->resampling->draw(batch_key(seed, resample / BATCH), start, n, counts);
         for (size_t i = 0; i < n; i++)
             multiplicities[start + i] = (uint8_t)counts[i][resample % BATCH];
     }

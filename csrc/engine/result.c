@@ -2,7 +2,7 @@
 
 #include "detcost/curves.h"
 #include "engine/landmarks.h"
-#include "metrics/result.h"
+#include "engine/result.h"
 
 static detcost_point point_at(const struct cells *cells, size_t index, const struct goals *goals) {
     const struct cell *point = &cells->at[index];

@@ -1,9 +1,9 @@
 /* Reading the answers off cells of which none is open. */
-#ifndef DETCOST_METRICS_RESULT_H
-#define DETCOST_METRICS_RESULT_H
+#ifndef DETCOST_ENGINE_RESULT_H
+#define DETCOST_ENGINE_RESULT_H
 
+#include "curves/cost.h"
 #include "engine/cells.h"
-#include "metrics/cost.h"
 
 int detcost_result_from_cells(const struct cells *cells, const struct goals *goals,
                               detcost_result **result);

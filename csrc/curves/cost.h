@@ -1,6 +1,6 @@
 /* The formulas that every figure goes through. */
-#ifndef DETCOST_METRICS_COST_H
-#define DETCOST_METRICS_COST_H
+#ifndef DETCOST_CURVES_COST_H
+#define DETCOST_CURVES_COST_H
 
 #include <math.h>
 #include <stdbool.h>

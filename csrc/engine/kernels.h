@@ -1,6 +1,6 @@
 /* The loops that touch every score. They work on blocks small enough for the L1 cache. */
-#ifndef DETCOST_KERNELS_SCAN_H
-#define DETCOST_KERNELS_SCAN_H
+#ifndef DETCOST_ENGINE_KERNELS_H
+#define DETCOST_ENGINE_KERNELS_H
 
 #include "detcost/evaluate.h"
 #include "engine/grid.h"

@@ -1,5 +1,5 @@
 #include "engine/landmarks.h"
-#include "metrics/result.h"
+#include "engine/result.h"
 
 /* Kaldi reports k / n_tar for the first k at which the false-alarm rate at the score of target k,
  * counted from 0, is within k / n_tar. It stops at the last target. */

@@ -1,4 +1,4 @@
-#include "kernels/scan.h"
+#include "engine/kernels.h"
 #include "engine/key.h"
 #include "kernels/lanes.h"
 #include "kernels/softplus.h"

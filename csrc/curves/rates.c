@@ -1,6 +1,6 @@
 /* Costs and crossings of curves of error rates. */
+#include "curves/cost.h"
 #include "detcost/curves.h"
-#include "metrics/cost.h"
 
 int detcost_curve_dcf(const double *p_miss, const double *p_fa, size_t n, const double *priors,
                       size_t n_priors, bool normalize, double *dcf) {
