@@ -2,6 +2,7 @@ test_dep = declare_dependency(include_directories: '.', dependencies: core_dep)
 c_tests = {}
 subdir('engine')
 subdir('models')
+subdir('resampling')
 
 wrap_allocator = []
 foreach function : ['malloc', 'calloc', 'aligned_alloc', 'realloc', 'free']
