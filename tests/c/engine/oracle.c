@@ -84,6 +84,7 @@ static void check_budgets(const struct truth *truth, const detcost_result *resul
         while (p_fa(truth, point) > truth->query->fa_budgets[k])
             point++;
         check_point(truth, result->fa_budget_points[k], point);
+        check_point(truth, result->over_fa_budget_points[k], point ? point - 1 : 0);
     }
     for (size_t k = 0; k < truth->query->n_miss_budgets; k++) {
         size_t point = truth->roc.size - 1;
