@@ -74,11 +74,11 @@ static inline mass_t false_alarms(const struct cell *point, const struct goals *
 }
 
 static inline double miss_rate(const struct cell *point, const struct goals *goals) {
-    return mass_as_double(point->below[TAR]) / mass_as_double(goals->total[TAR]);
+    return share_of(point->below[TAR], goals->total[TAR]);
 }
 
 static inline double fa_rate(const struct cell *point, const struct goals *goals) {
-    return mass_as_double(false_alarms(point, goals)) / mass_as_double(goals->total[NON]);
+    return share_of(false_alarms(point, goals), goals->total[NON]);
 }
 
 /* The sweep: the indices of the convex hull's vertices among points first..last, without any

@@ -15,7 +15,7 @@ static double kaldi_eer(const struct cell *before, const struct goals *goals) {
         else
             last = middle;
     }
-    return mass_as_double(k * unit) / mass_as_double(goals->total[TAR]);
+    return share_of(k * unit, goals->total[TAR]);
 }
 
 /* p_fa - p_miss before the crossing <= p_miss - p_fa after it, with the denominators cleared. */

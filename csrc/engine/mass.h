@@ -37,6 +37,10 @@ static inline double mass_as_double(mass_t mass) {
     return mass >> 63 ? (double)mass : (double)(int64_t)mass;
 }
 
+static inline unsigned mass_bits(mass_t mass) {
+    return mass >> 64 ? 64 + bit_length((uint64_t)(mass >> 64)) : bit_length((uint64_t)mass);
+}
+
 struct product {
     mass_t high, low;
 };
@@ -55,6 +59,23 @@ static inline bool product_is_less(mass_t a, mass_t b, mass_t c, mass_t d) {
         return (mass_t)(uint64_t)a * (uint64_t)b < (mass_t)(uint64_t)c * (uint64_t)d;
     struct product left = multiply_masses(a, b), right = multiply_masses(c, d);
     return left.high != right.high ? left.high < right.high : left.low < right.low;
+}
+
+/* part / whole <= 1, rounded once, so that scaling all the weights changes no rate. */
+static inline double share_of(mass_t part, mass_t whole) {
+    if (!(whole >> 53) || !part)
+        return mass_as_double(part) / mass_as_double(whole);
+    int shift = (int)mass_bits(whole) - (int)mass_bits(part);
+    shift -= part << shift > whole;
+    part <<= shift;
+    /* The quotient now lies in (1/2, 1]. Move its 53 digits until it is within half of the last. */
+    mass_t digits = (uint64_t)(mass_as_double(part) / mass_as_double(whole) * 0x1p53),
+           scale = (mass_t)1 << 54;
+    while (product_is_less(2 * digits + 1, whole, part, scale))
+        digits++;
+    while (product_is_less(part, scale, 2 * digits - 1, whole))
+        digits--;
+    return ldexp(mass_as_double(digits), -53 - shift);
 }
 
 #endif

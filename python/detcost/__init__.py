@@ -4,7 +4,8 @@ Start with `evaluate`, or with `fast_eval_dcf_eer` if you come from hyperion.
 """
 
 from . import _models, _resampling
-from ._binding.calls import kernel_name, version
+from ._binding.calls import kernel_name
+from ._binding.calls import version as _version
 from ._binding.engine import EER_RULES
 from ._engine.stream import Chunk
 from ._metrics.dcf import (
@@ -32,7 +33,7 @@ from ._metrics.scale import evaluate_pairs, evaluate_stream
 from ._models import *  # noqa: F403
 from ._resampling import *  # noqa: F403
 
-__version__ = version()
+__version__ = _version()
 __all__ = [
     "EER_RULES",
     "Chunk",

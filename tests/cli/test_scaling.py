@@ -60,7 +60,6 @@ def test_enrolment_against_test(rows, cosines):
     assert row["eer"] == pytest.approx(detcost.evaluate(scores, labels=same).eer)
 
 
-@pytest.mark.xfail(reason="vectors that reach a worker unaligned get another BLAS routine")
 def test_pairs_run_on_the_named_scheduler(rows):
     from distributed import LocalCluster
 

@@ -40,18 +40,18 @@ def limits(request, monkeypatch):
         monkeypatch.setattr(module, "run", run)
 
 
-def assert_point(ours, exact, tolerance=0):
+def assert_point(ours, exact):
     assert_array_equal(ours.threshold, exact.threshold)
-    assert_allclose([ours.p_miss, ours.p_fa], [float(exact.p_miss), float(exact.p_fa)], tolerance)
+    assert_array_equal([ours.p_miss, ours.p_fa], [float(exact.p_miss), float(exact.p_fa)])
 
 
-def assert_evaluation(result, points, tolerance=0):
+def assert_evaluation(result, points):
     vertices = oracle.hull(points)
     assert_array_equal(result.hull.thresholds, [v.threshold for v in vertices])
-    assert_allclose(result.hull.p_miss, [float(v.p_miss) for v in vertices], tolerance)
-    assert_allclose(result.hull.p_fa, [float(v.p_fa) for v in vertices], tolerance)
+    assert_array_equal(result.hull.p_miss, [float(v.p_miss) for v in vertices])
+    assert_array_equal(result.hull.p_fa, [float(v.p_fa) for v in vertices])
     nearest = oracle.nearest(points)
-    assert_point(result.eer_point, nearest, tolerance)
+    assert_point(result.eer_point, nearest)
     exact = [
         oracle.crossing(vertices),
         oracle.crossing(points),
@@ -60,9 +60,9 @@ def assert_evaluation(result, points, tolerance=0):
     ]
     assert_allclose(list(result.eers.values())[:4], [float(x) for x in exact], 1e-13)
     for budget, ours in zip(result.fa_budgets, result.fa_budget_points, strict=True):
-        assert_point(ours, next(p for p in points if float(p.p_fa) <= budget), tolerance)
+        assert_point(ours, next(p for p in points if float(p.p_fa) <= budget))
     for budget, ours in zip(result.miss_budgets, result.miss_budget_points, strict=True):
-        assert_point(ours, [p for p in points if float(p.p_miss) <= budget][-1], tolerance)
+        assert_point(ours, [p for p in points if float(p.p_miss) <= budget][-1])
     assert result.auc == pytest.approx(float(oracle.auc(points)), abs=1e-13)
 
 
@@ -118,7 +118,7 @@ def test_real_weights_equal_exact_arithmetic(shape, limits):
             miss_budgets=BUDGETS,
             auc=True,
         )
-        assert_evaluation(result, oracle.roc(tar, non, *weights), 1e-15)
+        assert_evaluation(result, oracle.roc(tar, non, *weights))
         if shape != "extremes":
             assert result.cllr == pytest.approx(oracle.cllr(tar, non, *weights), rel=1e-13)
 

@@ -111,6 +111,19 @@ def test_integer_weights_equal_repeated_trials(shape, n):
     assert_array_equal(ours, theirs)
 
 
+@pytest.mark.parametrize("weight", [0.1, 1 / 3, 7e-200])
+def test_equal_weights_move_no_operating_point(weight):
+    for n in 10, 70, 999:
+        scores, labels = shapes.labelled(np.arange(n) + 0.5, np.arange(n))
+        options = {
+            "priors": [0.5],
+            "fa_budgets": np.arange(n) / n,
+            "miss_budgets": np.arange(n) / n,
+        }
+        weighted = detcost.evaluate(scores, labels=labels, weights=[weight] * 2 * n, **options)
+        assert points_of(weighted) == points_of(detcost.evaluate(scores, labels=labels, **options))
+
+
 @some_shapes
 def test_an_increasing_map_changes_no_rank_based_metric(shape):
     scores, labels = shapes.labelled(*shapes.make(shape, 5000))

@@ -60,6 +60,10 @@ def test_names_and_keywords_are_hyperions(hyperion):
             assert ours == theirs
 
 
+@pytest.mark.skipif(
+    np.lib.NumpyVersion(np.__version__) < "2.1.0",
+    reason="hyperion permutes its LLRs in place, which older NumPy gets wrong",
+)
 def test_pav_equals_hyperions(hyperion):
     for seed in range(30):
         tar, non = shapes.make("balanced, EER 16 %", 5 + 9 * seed, seed)

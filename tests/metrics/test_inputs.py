@@ -145,7 +145,8 @@ def test_bad_priors(prior):
         ({"labels": [0, 1, 1], "weights": [1, np.inf, 1]}, "weights must be finite"),
         ({"labels": [0, 1, 1], "weights": [1, 0, 0]}, "no target trials: all their weights"),
         ({"labels": [0, 1, 1], "tar_weights": [1, 1]}, "with labels, pass weights="),
-        ({"non": [0, 1, 1]}, "second array looks like labels"),
+        ({"non": [0.0], "progress": True}, "progress must be a function"),
+        ({"non": [0.0], "priors": None}, "priors is None"),
         ({"non": [True, False, True]}, "second array looks like labels"),
         ({}, "either two arrays"),
         ({"non": [0.0], "eer_rule": "mean"}, "eer_rule must be one of"),
@@ -166,3 +167,32 @@ def test_a_trial_masked_anywhere_is_left_out():
     weights = np.ma.array([1, 1, 1, 1, 1, -1], mask=[0, 0, 0, 0, 0, 1])
     result = detcost.evaluate(scores, labels=labels, weights=weights)
     assert (result.n_tar, result.n_non, result.eer) == (2, 1, 0)
+
+
+@pytest.mark.parametrize("form", [lambda y: y, lambda y: y * 1, lambda y: y[:, None] * 2.0 - 1])
+def test_labels_are_not_taken_for_scores(form):
+    scores, labels = shapes.labelled(*shapes.make("typical", 500))
+    for function in detcost.evaluate, detcost.compute_auc, detcost.bootstrap:
+        with pytest.raises(ValueError, match="second array looks like labels"):
+            function(scores, form(labels))
+        with pytest.raises(ValueError, match="first array looks like labels"):
+            function(form(labels), scores)
+
+
+def test_scores_of_zero_and_one_are_not_taken_for_labels():
+    assert detcost.evaluate([2.5, 3.5], [0, 1]).eer == 0
+    assert detcost.evaluate([1.0] * 90 + [0] * 10, [0] * 90 + [1] * 10).eer == pytest.approx(0.1)
+
+
+def test_masks_survive_inside_a_list():
+    rows = [np.ma.array([1.0, -99], mask=[0, 1]), np.array([2.0, 3])]
+    assert detcost.evaluate(rows, [0, 0.5]) == detcost.evaluate([1, 2, 3], [0, 0.5])
+
+
+def test_missing_values_of_pandas_are_counted_as_nan():
+    pandas = pytest.importorskip("pandas")
+    with pytest.raises(ValueError, match="1 NaN score, the first at index 1"):
+        detcost.compute_eer(np.array([1.0, pandas.NA], object), [0])
+    for frame in {"a": ["x"] * 3, "b": [1, np.nan, 1]}, {"a": pandas.array(["x", None, "y"])}:
+        with pytest.raises(ValueError, match="partitions has missing entries"):
+            detcost.partition_weights(pandas.DataFrame(frame))

@@ -53,6 +53,8 @@ def test_labels_weights_matrices_and_unknown_sizes():
     [
         detcost.compute_roc,
         detcost.opt_loglr,
+        detcost.partition_weights,
+        lambda tar, non: detcost.compute_eer([tar, non], [0]),
         lambda tar, non: detcost.evaluate(tar, non, auc=True),
         lambda tar, non: detcost.evaluate_stream([(tar, non)]),
     ],
@@ -70,6 +72,20 @@ def test_equalized_partitions():
     assert detcost.fast_eval_equalized_dcf_eer(*lazy, 0.1) == detcost.fast_eval_equalized_dcf_eer(
         *plain, 0.1
     )
+
+
+def test_series():
+    pandas, frames = (
+        pytest.importorskip("pandas"),
+        pytest.importorskip("dask.dataframe", exc_type=ImportError),
+    )
+    scores, labels = shapes.labelled(*shapes.make("balanced, EER 16 %", 600))
+    frame = frames.from_pandas(pandas.DataFrame({"score": scores, "label": labels}), npartitions=3)
+    expected = detcost.evaluate(scores, labels=labels)
+    for given in labels, frame["label"]:
+        assert detcost.evaluate(frame["score"], labels=given).hull == expected.hull
+    tar, non = frame["score"][frame["label"]], frame["score"][~frame["label"]]
+    assert detcost.fast_eval_equalized_dcf_eer([tar], [non], 0.01)[0] == expected.min_dcf[0]
 
 
 def test_nan_is_found_by_block():

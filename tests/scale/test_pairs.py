@@ -68,7 +68,9 @@ def test_the_default_is_the_cosine(scale):
         ((np.eye(3), [1, 1, 1]), {}, "no non-target trials"),
         ((np.eye(1), [1]), {}, "no target trials"),
         ((np.eye(3), [1, 1, np.nan]), {}, "identities has missing entries"),
-        ((np.eye(3), ["a", "a", None]), {}, "none missing"),
+        ((np.eye(3), ["a", "a", None]), {}, "identities has missing entries"),
+        ((np.eye(3), ["a", np.nan, np.nan]), {}, "identities has missing entries"),
+        ((np.eye(3), [1, 1, 2]), {"score": "cosine"}, "score must be a function"),
         ((np.eye(2), [1, 2], np.eye(2), ["1", "2"]), {}, "all be numbers or all be text"),
         ((np.eye(2), [1, 2], np.eye(3), [1, 2, 3]), {}, "2 dimensions, test_embeddings 3"),
         ((np.eye(2), [1, 2], np.eye(2)), {}, "together"),
@@ -86,3 +88,8 @@ def test_a_score_that_is_not_repeatable_is_an_error():
     rng = np.random.default_rng(0)
     with pytest.raises(ValueError, match="changed between passes"):
         detcost.evaluate_pairs(*people(90), score=lambda a, b: rng.random((len(a), len(b))))
+
+
+def test_large_ids_of_two_dtypes_stay_apart():
+    ids = np.array([2**60, 2**60 + 1])
+    assert detcost.evaluate_pairs(np.eye(2), ids.astype(np.uint64), np.eye(2), ids).n_tar == 2

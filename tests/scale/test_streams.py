@@ -91,7 +91,8 @@ def test_a_source_that_changes_is_an_error(change, short_head):
             "non of chunk 1 .*index 1, of 2",
         ),
         ([np.zeros(2)], "chunk 0 is a ndarray"),
-        ([([0.1, 0.7], [0, 1])], "looks like labels"),
+        ([(np.arange(20) / 20, [0.0, 1.0] * 10)], "looks like labels"),
+        ([[[2], [3]], [[0], [1]]], "chunk 0 is a list"),
     ],
 )
 def test_bad_streams(chunks, message, head):

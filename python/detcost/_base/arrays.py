@@ -12,7 +12,6 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 
 _READ_IN_PLACE = (np.dtype(np.float64), np.dtype(np.float32))
 _LABEL_PIECE = 1 << 18
-_ID_KINDS = {**dict.fromkeys("biuf", "i"), **dict.fromkeys("UST", "U")}
 
 
 def is_dask(values: object) -> bool:
@@ -35,10 +34,26 @@ def as_array(values: Any, name: str) -> NDArray[Any]:
         # NumPy has no bfloat16, and float32 holds every narrower float exactly.
         if values.is_floating_point() and values.element_size() < 4:
             values = values.float()
+    if values is None:
+        raise TypeError(f"{name} is None")
+    nested = isinstance(values, list | tuple) and values and hasattr(values[0], "__len__")
+    if nested and not set(map(type, values)) <= {list, tuple, str, np.ndarray}:
+        # NumPy would drop the items' masks, or compute them.
+        values = [as_array(item, name) for item in values]
     try:
-        return np.asarray(values)
+        return (
+            np.ma.stack(values) if nested and any(map(np.ma.isMA, values)) else np.asarray(values)
+        )
     except ValueError as error:
-        raise ValueError(f"{name} is not an array of numbers: {error}") from None
+        raise ValueError(
+            f"{name} is not an array: {error} (for shards of scores, see evaluate_stream)"
+        ) from None
+
+
+def is_missing(value: Any) -> bool:
+    """None, or what does not equal itself: NaN, NaT and pandas' NA, whose comparisons give NA."""
+    same = value == value
+    return value is None or not (isinstance(same, bool | np.bool_) and same)
 
 
 def as_numbers(values: Any, name: str) -> NDArray[Any]:
@@ -48,7 +63,9 @@ def as_numbers(values: Any, name: str) -> NDArray[Any]:
         return array
     if array.dtype.kind == "O" and not any(isinstance(x, str | bytes) for x in array.flat):
         try:
-            floats = array.astype(np.float64)
+            missing = np.reshape([is_missing(x) for x in np.asarray(array).flat], array.shape)
+            floats = np.where(missing, np.nan, array).astype(np.float64)
+            floats = np.ma.array(floats, mask=np.ma.getmask(array)) if np.ma.isMA(array) else floats
         except (TypeError, ValueError, OverflowError) as error:
             raise TypeError(f"{name} must hold real numbers: {error}") from None
         if any(isinstance(x, int) and x != float(x) for x in array[np.abs(floats) >= 2**53]):
@@ -69,6 +86,15 @@ def as_floats(array: NDArray[Any], name: str) -> Floats:
         if may_round and not np.array_equal(floats.astype(array.dtype), array, equal_nan=True):
             raise _would_round(name, array.dtype)
     return floats
+
+
+def as_doubles(values: Any, name: str) -> Doubles:
+    """Contiguous float64, of the same shape."""
+    array = as_numbers(values, name)
+    if type(array) is not np.ndarray and np.ma.is_masked(array):
+        raise ValueError(f"{name} has masked entries")
+    doubles = np.asarray(array, np.float64, "C")
+    return doubles if doubles.flags.aligned else doubles.copy()
 
 
 def _would_round(name: str, kind: object) -> ValueError:
@@ -110,33 +136,3 @@ def as_labels(values: Any, name: str = "labels") -> NDArray[np.bool_]:
         raise ValueError(f"{rule}; found {found[:5]}{' and more' * (len(found) > 5)}")
     shaped = is_target.reshape(array.shape)
     return np.ma.array(shaped, mask=np.ma.getmask(array)) if np.ma.isMA(array) else shaped
-
-
-def group_numbers(columns: dict[str, Any]) -> list[NDArray[np.intp]]:
-    """Number the distinct ids of some named columns from 0, in sorted order, the same in each."""
-    arrays = {name: as_array(ids, name) for name, ids in columns.items()}
-    for name, array in arrays.items():
-        if array.ndim != 1:
-            raise ValueError(f"{name} must be one-dimensional, not of shape {array.shape}")
-        if np.ma.is_masked(array) or (array.dtype.kind == "f" and np.isnan(array).any()):
-            raise ValueError(f"{name} has missing entries")
-    names = " and ".join(arrays)
-    if {"i", "U"} <= {_ID_KINDS.get(array.dtype.kind) for array in arrays.values() if array.size}:
-        raise TypeError(f"{names} must all be numbers or all be text")
-    ids = np.concatenate(list(arrays.values()))
-    numbers: NDArray[np.intp]
-    if ids.dtype.kind in "iu" and ids.size and ids.min() >= 0 and ids.max() <= len(ids):
-        # Small integers need no sort.
-        present = np.zeros(int(ids.max()) + 1, bool)
-        present[ids] = True
-        numbers = (np.cumsum(present) - 1)[ids]
-    elif ids.dtype.kind in "OUST":
-        texts = ids.tolist()
-        try:
-            number_of = {id_: number for number, id_ in enumerate(sorted(set(texts)))}
-        except TypeError:
-            raise TypeError(f"{names} must all be numbers or all be text, none missing") from None
-        numbers = np.fromiter(map(number_of.__getitem__, texts), np.intp, len(texts))
-    else:
-        numbers = np.unique(ids, return_inverse=True)[1]
-    return np.split(numbers, np.cumsum([len(array) for array in arrays.values()])[:-1])

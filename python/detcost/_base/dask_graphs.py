@@ -1,9 +1,20 @@
-"""The two shapes that our Dask graphs take: a task for each block, and a tree that merges."""
+"""Dask arrays, and the shape of our graphs: a task for each block, and a tree that merges."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
 FAN_IN = 8
+
+
+def as_dask_array(collection: Any, name: str, *, with_sizes: bool = False) -> Any:
+    """Finding the sizes of a series or frame computes it once."""
+    if hasattr(collection, "to_dask_array"):
+        return collection.to_dask_array(lengths=with_sizes or None)
+    if not hasattr(collection, "numblocks"):
+        raise TypeError(
+            f"{name} must be a Dask array, series or frame, not {type(collection).__name__}"
+        )
+    return collection
 
 
 def row_blocks(array: Any) -> list[Any]:

@@ -76,10 +76,7 @@ class Query(NamedTuple):
     max_kept: int = 0
 
 
-_USUAL_OPTIONS = Query(0)[6:]
-
-
-def _c_query(query: Query) -> Any:
+def c_query(query: Query) -> Any:
     c = ffi.new("detcost_query *")
     c.want = query.want
     if len(query.priors):
@@ -91,12 +88,13 @@ def _c_query(query: Query) -> Any:
     if len(query.miss_budgets):
         c.n_miss_budgets, c.miss_budgets = len(query.miss_budgets), pointer(query.miss_budgets)
     c.unnormalized = query.unnormalized
-    if query[6:] != _USUAL_OPTIONS:
-        c.lower_is_target, c.checksum, c.max_weight, c.max_bins, c.max_kept = query[6:]
+    c.lower_is_target, c.checksum = query.lower_is_target, query.checksum
+    if query.max_kept or query.max_bins or any(query.max_weight):
+        c.max_weight, c.max_bins, c.max_kept = query.max_weight, query.max_bins, query.max_kept
     return c
 
 
-def _c_trials(sets: Sequence[Trials]) -> Any:
+def c_trials(sets: Sequence[Trials]) -> Any:
     """The caller keeps `sets` alive."""
     fields = []
     for scores, labels, weights in sets:
@@ -115,7 +113,7 @@ def _c_trials(sets: Sequence[Trials]) -> Any:
     return ffi.new("detcost_trials[]", fields)
 
 
-def _new(function: Any, c_type: str, free: Any, *arguments: Any) -> Any:
+def construct(function: Any, c_type: str, free: Any, *arguments: Any) -> Any:
     """Call a C constructor, whose last argument receives the object."""
     out = ffi.new(c_type)
     _check(function(*arguments, out))
@@ -129,6 +127,13 @@ def _as_bytes(write: Any, handle: Any) -> bytes:
         return bytes(ffi.buffer(start[0], size[0]))
     finally:
         lib.detcost_bytes_free(start[0])
+
+
+_ONE_FOR_EACH = {
+    **dict.fromkeys(["min_dcf", "act_dcf", "min_dcf_points", "act_dcf_points"], "priors"),
+    **dict.fromkeys(["fa_budget_points", "over_fa_budget_points"], "fa_budgets"),
+    "miss_budget_points": "miss_budgets",
+}
 
 
 class Answers:
@@ -156,10 +161,8 @@ class Answers:
     def _copy(self, field: str, dtype: np.dtype[Any]) -> NDArray[Any]:
         result, query = self._result, self._query
         start = getattr(result, field)
-        if "dcf" in field:
-            length = len(query.priors)
-        elif "budget" in field:
-            length = len(query.miss_budgets if "miss" in field else query.fa_budgets)
+        if field in _ONE_FOR_EACH:
+            length = len(getattr(query, _ONE_FOR_EACH[field]))
         elif field == "eer_point":
             start, length = ffi.addressof(start), 1
         else:
@@ -171,14 +174,16 @@ class Answers:
 
 def evaluate(sets: Sequence[Trials], query: Query) -> Answers:
     """All the passes in one call, on this thread."""
-    arguments = _c_trials(sets), len(sets), _c_query(query)
-    result = _new(lib.detcost_evaluate, "detcost_result **", lib.detcost_result_free, *arguments)
+    arguments = c_trials(sets), len(sets), c_query(query)
+    result = construct(
+        lib.detcost_evaluate, "detcost_result **", lib.detcost_result_free, *arguments
+    )
     return Answers(result, query)
 
 
 def max_weight(trials: Trials) -> tuple[float, float]:
     bounds = ffi.new("double[2]")
-    lib.detcost_trials_max_weight(_c_trials([trials]), bounds)
+    lib.detcost_trials_max_weight(c_trials([trials]), bounds)
     return bounds[0], bounds[1]
 
 
@@ -201,19 +206,21 @@ class Plan:
     @classmethod
     def from_bytes(cls, data: bytes) -> "Plan":
         return cls(
-            _new(lib.detcost_plan_read, "detcost_plan **", lib.detcost_plan_free, data, len(data))
+            construct(
+                lib.detcost_plan_read, "detcost_plan **", lib.detcost_plan_free, data, len(data)
+            )
         )
 
 
 class Tally:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self.handle = _new(
+        self.handle = construct(
             lib.detcost_tally_alloc, "detcost_tally **", lib.detcost_tally_free, plan.handle
         )
 
     def add(self, trials: Trials) -> None:
-        _check(lib.detcost_tally_add(self.handle, _c_trials([trials])))
+        _check(lib.detcost_tally_add(self.handle, c_trials([trials])))
 
     def absorb(self, other: "Tally") -> None:
         _check(lib.detcost_tally_merge(self.handle, other.handle))
@@ -229,12 +236,12 @@ class Tally:
 class Engine:
     def __init__(self, query: Query) -> None:
         self._query = query
-        self._handle = _new(
-            lib.detcost_engine_alloc, "detcost_engine **", lib.detcost_engine_free, _c_query(query)
+        self._handle = construct(
+            lib.detcost_engine_alloc, "detcost_engine **", lib.detcost_engine_free, c_query(query)
         )
 
     def sample(self, trials: Trials, scale: float = 1) -> None:
-        _check(lib.detcost_engine_sample(self._handle, _c_trials([trials]), max(scale, 1)))
+        _check(lib.detcost_engine_sample(self._handle, c_trials([trials]), max(scale, 1)))
 
     def plan(self) -> Plan | None:
         out = ffi.new("detcost_plan **")
@@ -250,5 +257,5 @@ class Engine:
 
     def answers(self) -> Answers:
         free = lib.detcost_result_free
-        result = _new(lib.detcost_engine_result, "detcost_result **", free, self._handle)
+        result = construct(lib.detcost_engine_result, "detcost_result **", free, self._handle)
         return Answers(result, self._query)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ._cffi import ffi, lib
 from .calls import check, pointer
-from .engine import EER_RULES, Query, Trials, _c_query, _c_trials, _new
+from .engine import EER_RULES, Query, Trials, c_query, c_trials, construct
 
 BATCH: int = lib.DETCOST_RESAMPLE_BATCH
 MAX_RESAMPLED: int = lib.DETCOST_MAX_RESAMPLED
@@ -33,11 +33,11 @@ class Resampler:
         groups: Any = ffi.new("detcost_groups *", [pointer(side) for side in sides])
         groups.n_groups = max([int(side.max()) + 1 for side in sides], default=0)
         self._width = DCFS + 2 * len(query.priors)
-        self._handle = _new(
+        self._handle = construct(
             lib.detcost_resampler_alloc,
             "detcost_resampler **",
             lib.detcost_resampler_free,
-            *(_c_trials([trials]), pointer(order), groups, _c_query(query)),
+            *(c_trials([trials]), pointer(order), groups, c_query(query)),
             EER_RULES.index(eer_rule),
         )
 

@@ -9,7 +9,7 @@ import numpy as np
 from dask.delayed import delayed
 
 from .._base.arrays import as_array, is_dask
-from .._base.dask_graphs import merge_in_tree
+from .._base.dask_graphs import as_dask_array, merge_in_tree
 from .._binding.engine import Engine, Plan, Query, Tally, Trials
 from .driver import Report, Source
 from .memory import sample_of, weight_bounds
@@ -79,13 +79,9 @@ def _block_nans(*column: Any) -> NaNs | None:
     return find_nans(*_block_parts(*column))
 
 
-def _as_dask_array(values: Any, name: str) -> Any:
-    if hasattr(values, "to_dask_array"):
-        return values.to_dask_array()
-    if is_dask(values) and not isinstance(values, da.Array):
-        raise TypeError(f"{name} must be a Dask array or series, not {type(values).__name__}")
+def _as_dask_array(values: Any, name: str, *, with_sizes: bool = False) -> Any:
     if is_dask(values):
-        return values
+        return as_dask_array(values, name, with_sizes=with_sizes)
     return da.from_array(as_array(values, name), name=False)  # type: ignore[no-untyped-call]
 
 
@@ -93,7 +89,7 @@ def _blocks_like(scores: Any, values: Any, name: str) -> list[Any]:
     """The blocks of labels or weights that belong to those of the scores."""
     if values is None or isinstance(values, bool):
         return [values] * int(np.prod(scores.numblocks))
-    array = _as_dask_array(values, name)
+    array = _as_dask_array(values, name, with_sizes=not np.isnan(scores.size))
     if not np.isnan(scores.size) and not np.isnan(array.size):
         if array.shape != scores.shape:
             raise ValueError(f"{name} has shape {array.shape}, but the scores have {scores.shape}")
@@ -111,7 +107,8 @@ class DaskArrays(Source):
         self._weighted = any(column.weights is not None for column in columns)
         self._columns = []
         for name, values, labels, weights, weights_name in columns:
-            scores = _as_dask_array(values, name)
+            others = [x for x in (labels, weights) if x is not None and not isinstance(x, bool)]
+            scores = _as_dask_array(values, name, with_sizes=not all(map(is_dask, others)))
             if self._weighted and weights is None:
                 weights = scores.map_blocks(np.ones_like, dtype=scores.dtype)
             blocks = zip(

@@ -8,7 +8,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._base.arrays import as_floats, as_numbers, group_numbers
+from .._base.arrays import as_floats, as_numbers
+from .._base.ids import group_numbers
 from .._binding.engine import Engine, Plan, Query, Tally
 from .driver import Report, Source, Tallies
 from .memory import Counter, sample_of
@@ -101,8 +102,9 @@ class Pairs(Source):
         ]
 
     def _scores(self, rows: Any, columns: Any) -> NDArray[Any]:
-        left, right = self._enrol.vectors[rows], self._test.vectors[columns]
-        left.flags.writeable = right.flags.writeable = False
+        # Fresh copies: NumPy picks another routine, with other last bits, for operands that share
+        # memory or are unaligned, as they may be on one Dask worker and not on the next.
+        left, right = self._enrol.vectors[rows].copy(), self._test.vectors[columns].copy()
         scores = as_numbers(self._score(left, right), "the result of score")
         if scores.shape != (len(left), len(right)):
             raise ValueError(

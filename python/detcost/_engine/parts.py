@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from .._base.arrays import as_floats, as_labels, as_numbers
 from .._binding.engine import Trials
 
+_GLANCE = 32
 _SCAN_PIECE = 1 << 22
 
 
@@ -97,16 +98,22 @@ def check_weights(weights: NDArray[Any], name: str) -> None:
 
 def refuse_labels_as_scores(parts: Sequence[Part], remedy: str) -> None:
     """``(scores, labels)`` in the place of ``(tar, non)`` would give a plausible, wrong result."""
-    tar, non = parts[0].given, parts[1].given
-    kinds = tar.dtype.kind + non.dtype.kind
-    if tar.shape != non.shape or tar.size < 2 or kinds.count("f") != 1:
+    first, second = parts[0].scores, parts[1].scores
+    if len(first) != len(second):
         return
-    whole = non if kinds[0] == "f" else tar
-    if whole.max() == 1 and whole.min() in (0, -1):
-        raise ValueError(
-            f"the {'second' if whole is non else 'first'} array looks like labels, where scores "
-            f"are expected: {remedy}; if it does hold scores, convert it to float"
-        )
+    for place, labels, scores in ("second", second, first), ("first", first, second):
+        if labels.dtype == np.bool_:
+            suspect = scores.dtype != np.bool_
+        else:
+            # Hard decisions and short made-up lists can be all 0 and 1 too, but then on both sides.
+            suspect = (
+                set(labels[:_GLANCE].tolist()) <= {-1, 0, 1}
+                and len(set(scores[:_GLANCE].tolist())) > _GLANCE // 4
+                and any(np.isin(labels, (other, 1)).all() for other in (0, -1))
+                and labels.min() < labels.max()
+            )
+        if suspect:
+            raise ValueError(f"the {place} array looks like labels, not scores: {remedy}")
 
 
 def pieces(parts: Sequence[Part], size: int) -> Iterator[tuple[Part, int, int]]:

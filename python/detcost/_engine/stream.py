@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._base.arrays import as_labels
 from .._binding.engine import Answers, Engine, Plan, Query, Tally
 from .driver import Report, Source, Tallies
 from .memory import Counter, InMemory, add_parts, sample_of
@@ -47,12 +48,15 @@ ChunkSource: TypeAlias = Callable[[], Iterable[Item]] | Iterable[Item]
 
 def _parts_of(item: Any, index: int) -> list[Part]:
     if isinstance(item, Chunk):
-        labels = bool(item.labels) if isinstance(item.labels, np.bool_) else item.labels
+        labels = item.labels
+        if np.isscalar(labels):
+            labels = bool(as_labels(labels))
         return [as_part(Column(f"chunk {index}", item.scores, labels))]
-    if not isinstance(item, tuple | list) or len(item) != 2:
+    # Not a list, which may as well hold two shards of one class.
+    if not isinstance(item, tuple) or len(item) != 2:
         raise TypeError(
             f"chunk {index} is a {type(item).__name__}; "
-            "a source must yield (tar, non) pairs or detcost.Chunk(scores, labels)"
+            "a source must yield (tar, non) tuples or detcost.Chunk(scores, labels)"
         )
     tar = as_part(Column(f"tar of chunk {index}", item[0], True))
     non = as_part(Column(f"non of chunk {index}", item[1], False))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base.arrays import Doubles
+from .._base.arrays import Doubles, as_doubles
 from .._binding import curves
 from .._binding.engine import (
     WANT_ACT_DCF,
@@ -20,7 +20,7 @@ from .._binding.engine import (
 from .._engine.driver import Source, run
 from .._engine.sources import source_of, two_classes
 from .partitions import equal_partitions
-from .priors import as_doubles, as_priors, bayes_thresholds
+from .priors import as_priors, bayes_thresholds
 
 _WANT_DCFS = WANT_MIN_DCF | WANT_ACT_DCF
 

@@ -20,7 +20,7 @@ class OperatingPoint:
 
     Attributes
     ----------
-    threshold : float
+    threshold : numpy.float64
         Accept a trial if ``score >= threshold``, or for distances if ``score <= threshold``.
         To reject everything it is infinite; or NaN, which no score reaches, if a score is infinite.
     p_miss, p_fa : float
@@ -38,6 +38,9 @@ class OperatingPoint:
     def __eq__(self, other: object) -> bool:
         """A threshold of NaN equals itself."""
         return type(other) is type(self) and as_json(self) == as_json(other)
+
+    def __repr__(self) -> str:
+        return f"OperatingPoint({', '.join(f'{key}={value}' for key, value in vars(self).items())})"
 
     def __hash__(self) -> int:
         return hash((self.n_miss, self.n_fa))

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._base.arrays import Doubles
+from .._base.arrays import Doubles, as_doubles
 from .._binding import curves
 from .._binding.engine import Answers
-from .priors import as_doubles, as_priors, effective_priors
+from .priors import as_priors, effective_priors
 
 
 class FrozenArrays:

@@ -5,14 +5,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._base.arrays import Doubles, as_floats, as_numbers
+from .._base.arrays import Doubles, as_doubles, as_floats, as_numbers
 from .._base.threads import map_in_order
 from .._binding import curves
 from .._binding.engine import WANT_CLLR, WANT_HULL, WANT_THRESHOLDS, Query
 from .._binding.logistic import map_steps
 from .._engine.driver import Source, run
 from .._engine.sources import two_classes
-from .priors import as_doubles
 
 _PIECE = 1 << 17
 

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base.arrays import Doubles, as_floats, as_labels, as_numbers, group_numbers, is_dask
+from .._base.arrays import Doubles, as_floats, as_labels, as_numbers, is_dask
+from .._base.dask_graphs import as_dask_array
+from .._base.ids import as_ids, group_numbers
 from .._engine.parts import Column
 
 # Empirical: smaller partitions are quicker to join than to hand over one by one.
@@ -24,7 +26,9 @@ def _with_equal_shares(name: str, scores: Any, targets: bool) -> Column:
 
 def equal_partitions(partitions: Sequence[ArrayLike], name: str, targets: bool) -> list[Column]:
     """The trials of one class, with weights that add up to one in each partition."""
-    arrays: list[Any] = [x if is_dask(x) else as_numbers(x, name) for x in partitions]
+    arrays: list[Any] = [
+        as_dask_array(x, name) if is_dask(x) else as_numbers(x, name) for x in partitions
+    ]
     if any(array.ndim == 0 for array in arrays):
         raise ValueError(f"{name} must hold one array of scores for each partition")
     sizes = np.array([array.size for array in arrays])
@@ -64,7 +68,7 @@ def partition_weights(partitions: ArrayLike, labels: ArrayLike | None = None) ->
     >>> partition_weights(["f", "f", "m", "m"], [1, 1, 1, 0]).tolist()
     [0.5, 0.5, 1.0, 1.0]
     """
-    table = np.asanyarray(partitions)
+    table = as_ids(partitions, "partitions")
     first, *others = table.T if table.ndim == 2 and table.shape[1] else [table]
     (cells,) = group_numbers({"partitions": first})
     for condition in others:

@@ -5,18 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base.arrays import Doubles, as_numbers
+from .._base.arrays import Doubles, as_doubles
 
 _FEW = 32
-
-
-def as_doubles(values: ArrayLike, name: str) -> Doubles:
-    """Contiguous float64, of the same shape."""
-    array = as_numbers(values, name)
-    if type(array) is not np.ndarray and np.ma.is_masked(array):
-        raise ValueError(f"{name} has masked entries")
-    doubles = np.asarray(array, np.float64, "C")
-    return doubles if doubles.flags.aligned else doubles.copy()
 
 
 def _refuse(values: Doubles, allowed: Any, rule: str) -> None:

@@ -30,10 +30,13 @@ def _row(name: str, value: str, point: "OperatingPoint | None" = None) -> list[s
     return [name, value + ("*" if point.few_errors else " "), *errors]
 
 
+def title(n_tar: int, n_non: int, c_miss: float, c_fa: float) -> str:
+    costs = "" if c_miss == c_fa == 1 else f", c_miss {c_miss:g}, c_fa {c_fa:g}"
+    return f"{n_tar:,} targets, {n_non:,} non-targets{costs}"
+
+
 def evaluation_table(result: "Evaluation") -> Table:
-    title = f"{result.n_tar:,} targets, {result.n_non:,} non-targets"
-    if (result.c_miss, result.c_fa) != (1, 1):
-        title += f", c_miss {result.c_miss:g}, c_fa {result.c_fa:g}"
+    heading = title(result.n_tar, result.n_non, result.c_miss, result.c_fa)
     rows = [
         ["", "value ", "threshold", "misses", "false alarms"],
         _row(f"EER ({result.eer_rule})", percent(result.eer), result.eer_point),
@@ -58,7 +61,7 @@ def evaluation_table(result: "Evaluation") -> Table:
         "The scores look reversed: see lower_is_target.": result.looks_reversed,
         "The scores do not behave like LLRs; calibrate them.": result.looks_uncalibrated,
     }
-    return Table(title, rows, [note for note, applies in notes.items() if applies])
+    return Table(heading, rows, [note for note, applies in notes.items() if applies])
 
 
 def as_text(table: Table) -> str:

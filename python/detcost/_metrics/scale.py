@@ -29,7 +29,7 @@ def evaluate_stream(
     ----------
     source : callable or iterable
         A function that returns a new iterable of chunks on each call, or a collection of chunks
-        such as memory maps. A chunk is a pair ``(tar, non)`` or a `Chunk`. It is read two or three
+        such as memory maps. A chunk is a tuple ``(tar, non)`` or a `Chunk`. It is read two or three
         times on typical scores, and must give the same trials each time, in any order.
     priors, c_miss, c_fa, eer_rule, lower_is_target, fa_budgets, miss_budgets, det, progress
         As in `evaluate`.
@@ -102,6 +102,8 @@ def evaluate_pairs(
     """
     if (test_embeddings is None) != (test_identities is None):
         raise TypeError("pass test_embeddings and test_identities together, or neither")
+    if score is not None and not callable(score):
+        raise TypeError("score must be a function of two blocks of embeddings")
     sets = {"": (embeddings, identities)}
     if test_embeddings is not None and test_identities is not None:
         sets["test_"] = (test_embeddings, test_identities)

@@ -35,11 +35,7 @@ def _det_curve(answers: Answers) -> Curve:
 
 
 def _operating_points(points: NDArray[np.void]) -> tuple[OperatingPoint, ...]:
-    return tuple([OperatingPoint(*point) for point in points.tolist()])
-
-
-def _bayes_points(points: NDArray[np.void]) -> tuple[OperatingPoint, ...]:
-    """These thresholds are no scores, and NumPy would round a plain float to float32 scores."""
+    """NumPy would round a plain float to the precision of the scores that it is compared with."""
     return tuple([OperatingPoint(np.float64(t), *errors) for t, *errors in points.tolist()])
 
 
@@ -74,6 +70,8 @@ class Settings(NamedTuple):
 
     def evaluate(self, source: Source, progress: Progress | None = None) -> Evaluation:
         query = self.query()
+        if progress is not None and not callable(progress):
+            raise TypeError("progress must be a function of (pass_number, done, total)")
         fa_budgets, miss_budgets = query.fa_budgets.copy(), query.miss_budgets.copy()
         if self.auc:
             source.parts("the exact AUC")
@@ -102,7 +100,7 @@ class Settings(NamedTuple):
             auc=area_under_curve(source, query.lower_is_target) if self.auc else None,
             eer_point=_operating_points(answers.points("eer_point"))[0],
             min_dcf_points=_operating_points(answers.points("min_dcf_points")),
-            act_dcf_points=_bayes_points(answers.points("act_dcf_points")),
+            act_dcf_points=_operating_points(answers.points("act_dcf_points")),
             fa_budget_points=_operating_points(fa_points),
             miss_budget_points=_operating_points(miss_points),
             hull=hull_of(answers),

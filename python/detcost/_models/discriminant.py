@@ -9,7 +9,7 @@ from .._base.arrays import Doubles, Floats
 from .._binding import fisher as core
 from .._binding.logistic import fuse_linear
 from .file_format import Fields
-from .inputs import Trials
+from .inputs import TrainingSet
 from .model import Model
 from .samples import TRIAL_CLASSES, labelled_samples
 
@@ -67,7 +67,7 @@ class FisherDiscriminant(Model):
         """Give the projection ``X @ w`` as a column, of shape (n, 1)."""
         return self._apply(self._write_projections, X)[:, None]
 
-    def _fit(self, trials: Trials) -> None:
+    def _fit(self, trials: TrainingSet) -> None:
         non, tar = labelled_samples(trials)
         w = core.direction(non, tar, TRIAL_CLASSES)
         self._set(w, core.project(w, non, tar, TRIAL_CLASSES))

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base.arrays import Doubles, as_numbers
+from .._base.arrays import Doubles, as_doubles
 from .._binding import fisher as core
 from .samples import Normal2D, as_samples
 
@@ -105,14 +104,9 @@ def fisher_cut(
     >>> fisher_cut([1, 10], [1, 0], Normal2D(0, 0, 1, 1, 0), Normal2D(4, 0, 2, 1, 0)).round(4)
     array([1.6599, 2.5525])
     """
-    ratios, direction = _as_doubles(ratio, "ratio"), _as_doubles(w, "w")
+    ratios, direction = as_doubles(ratio, "ratio"), as_doubles(w, "w")
     if direction.shape not in ((2,), (1, 2), (2, 1)):
         raise ValueError(f"w must have shape (2,), not {direction.shape}")
     first, second = as_samples((c1, c2), _NAMES)
     projection = core.project(direction.ravel(), first, second, _NAMES)
     return core.cuts(projection, ratios.ravel()).reshape(ratios.shape)[()]
-
-
-def _as_doubles(values: ArrayLike, name: str) -> Doubles:
-    doubles = as_numbers(values, name).astype(np.float64)
-    return doubles.filled(np.nan) if isinstance(doubles, np.ma.MaskedArray) else doubles

@@ -15,18 +15,18 @@ Result = TypeVar("Result")
 CHUNK_SCORES = 1 << 20
 
 
-class Table(NamedTuple):
+class ScoreTable(NamedTuple):
     scores: Floats  # n x k, without the rows that hold a masked entry
     kept: NDArray[np.bool_] | None  # which rows those are, if the input was a masked array
 
 
-class Trials(NamedTuple):
+class TrainingSet(NamedTuple):
     scores: Floats
     is_target: NDArray[np.bool_]
     classes: NDArray[Any]  # the labels of a non-target and of a target, as the user spells them
 
 
-def as_table(values: Any, name: str, n_columns: int | None) -> Table:
+def as_table(values: Any, name: str, n_columns: int | None) -> ScoreTable:
     """Read n x `n_columns` scores, in place if possible. A vector is one column."""
     array = as_numbers(values, name)
     shape = array.shape
@@ -38,12 +38,12 @@ def as_table(values: Any, name: str, n_columns: int | None) -> Table:
             f"{name} must have shape {wanted.get(n_columns, f'(n, {n_columns})')}, not {shape}"
         )
     if type(array) is np.ndarray:
-        return Table(as_floats(array, name), None)
+        return ScoreTable(as_floats(array, name), None)
     kept = np.logical_not(np.ma.getmaskarray(array).any(axis=1))
-    return Table(as_floats(np.ma.getdata(array)[kept], name), kept)
+    return ScoreTable(as_floats(np.ma.getdata(array)[kept], name), kept)
 
 
-def as_trials(X: Any, y: Any, n_columns: int | None) -> Trials:
+def as_trials(X: Any, y: Any, n_columns: int | None) -> TrainingSet:
     """Read labelled scores, of both classes. Masked rows and masked labels are left out."""
     scores, kept = as_table(X, "X", n_columns)
     labels = as_array(y, "y")
@@ -59,7 +59,7 @@ def as_trials(X: Any, y: Any, n_columns: int | None) -> Trials:
     if not is_target.any() or is_target.all():
         raise ValueError(f"y has no {'non-targets' if is_target.any() else 'targets'}")
     classes = np.array(labels[[is_target.argmin(), is_target.argmax()]].tolist())
-    return Trials(scores, is_target, classes)
+    return TrainingSet(scores, is_target, classes)
 
 
 def column_names(X: Any) -> list[str] | None:

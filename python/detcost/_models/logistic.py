@@ -7,7 +7,7 @@ import numpy as np
 from .._base.arrays import Doubles, Floats
 from .._binding.logistic import MAX_SYSTEMS, fuse_linear
 from .file_format import Fields
-from .inputs import Trials
+from .inputs import TrainingSet
 from .model import Model
 from .newton import fit_log_odds
 
@@ -47,7 +47,7 @@ class LogisticCalibration(Model):
     _kind = "logistic"
     _n_systems = None
 
-    def _fit(self, trials: Trials) -> None:
+    def _fit(self, trials: TrainingSet) -> None:
         if (n_systems := trials.scores.shape[1]) > MAX_SYSTEMS:
             raise ValueError(
                 f"X has {n_systems} columns, past the limit of {MAX_SYSTEMS} systems; "

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._base.arrays import Doubles, Floats, as_labels
 from .file_format import Fields, write_document
-from .inputs import Trials, as_table, as_trials, column_names, map_chunks, refuse_bad_values
+from .inputs import TrainingSet, as_table, as_trials, column_names, map_chunks, refuse_bad_values
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -55,7 +55,7 @@ class Model(ABC):
         self.prior = prior
 
     @abstractmethod
-    def _fit(self, trials: Trials) -> None:
+    def _fit(self, trials: TrainingSet) -> None:
         """Set the parameters, or raise and leave them as they were."""
 
     @abstractmethod

@@ -13,7 +13,7 @@ from .._engine.sources import source_of
 from .._metrics.evaluate import evaluate
 from .._metrics.llrs import pav_steps
 from .file_format import Fields, spell_infinities
-from .inputs import Trials, refuse_bad_values, sample_rows
+from .inputs import TrainingSet, refuse_bad_values, sample_rows
 from .model import Model
 
 # Enough of each class to tell which way the scores run.
@@ -60,7 +60,7 @@ class PAVCalibration(Model):
         super().__init__(prior=prior)
         self.lower_is_target = lower_is_target
 
-    def _fit(self, trials: Trials) -> None:
+    def _fit(self, trials: TrainingSet) -> None:
         falls = bool(self.lower_is_target)
         scores, is_target = -trials.scores[:, 0] if falls else trials.scores[:, 0], trials.is_target
         edges, llrs = pav_steps(source_of([Column("X", scores, is_target)]), laplace=True)

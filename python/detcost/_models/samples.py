@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._base.arrays import Floats, is_dask
-from .._base.dask_graphs import merge_in_tree, row_blocks
+from .._base.dask_graphs import as_dask_array, merge_in_tree, row_blocks
 from .._binding import fisher as core
-from .inputs import CHUNK_SCORES, Trials, as_table, map_chunks, refuse_bad_values
+from .inputs import CHUNK_SCORES, TrainingSet, as_table, map_chunks, refuse_bad_values
 
 TRIAL_CLASSES = ("the non-target class", "the target class")
 
@@ -61,7 +61,7 @@ def as_samples(classes: Sequence[Any], names: Sequence[str]) -> list[core.Sample
     return [_sample(given, moments, which, names[which]) for which, given in enumerate(classes)]
 
 
-def labelled_samples(trials: Trials) -> list[core.Sample]:
+def labelled_samples(trials: TrainingSet) -> list[core.Sample]:
     """Summarise the non-targets and the targets in one pass."""
 
     def chunk_moments(rows: slice) -> core.Moments:
@@ -90,13 +90,9 @@ def _add_points(moments: core.Moments, points: Floats, which: int) -> core.Momen
 
 
 def _delayed_moments(array: Any, which: int, name: str) -> list[Any]:
-    from dask.array.core import Array
     from dask.delayed import delayed
 
-    if hasattr(array, "to_dask_array"):
-        array = array.to_dask_array()
-    if not isinstance(array, Array):
-        raise TypeError(f"{name} must be a Dask array or data frame, not {type(array).__name__}")
+    array = as_dask_array(array, name)
     if array.ndim != 2 or not (array.shape[1] == 2 or math.isnan(array.shape[1])):
         raise ValueError(f"{name} must have shape (n, 2), not {array.shape}")
     return [delayed(_block_moments)(block, which, name) for block in row_blocks(array)]

@@ -92,9 +92,7 @@ class Intervals(FrozenArrays):
 
 
 def _table(result: Intervals) -> report.Table:
-    title = f"{result.n_tar:,} targets, {result.n_non:,} non-targets"
-    if (result.c_miss, result.c_fa) != (1, 1):
-        title += f", c_miss {result.c_miss:g}, c_fa {result.c_fa:g}"
+    title = report.title(result.n_tar, result.n_non, result.c_miss, result.c_fa)
     rows = [
         ["", "a minus b" if result.paired else "value", "low", "high", "standard error"],
         [f"EER ({result.eer_rule})", *map(report.percent, vars(result.eer).values())],

@@ -13,9 +13,9 @@ from .._base.arrays import (
     as_floats,
     as_labels,
     as_numbers,
-    group_numbers,
     is_dask,
 )
+from .._base.ids import group_numbers
 from .._binding.resampling import MAX_RESAMPLED
 from .._engine.driver import Source
 from .._engine.parts import aligned

@@ -1,5 +1,6 @@
 """Many ``.npy`` or Parquet files as one source of chunks, none of them read whole."""
 
+import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -137,7 +138,7 @@ class Shards:
                 n_dropped += int(gaps.sum())
                 used = ~gaps if used is None else used & ~gaps
             if self._options.log10:
-                scores = scores.astype(np.float64) * np.log(10)
+                scores = scores.astype(np.float64) * math.log(10)
             if used is not None:
                 scores = scores[used]
                 is_target = is_target if isinstance(is_target, bool) else is_target[used]
