@@ -35,6 +35,10 @@ static double few_values(struct draw *draw) {
     return round(overlapping(draw));
 }
 
+static double two_values(struct draw *draw) {
+    return overlapping(draw) > 0 ? 1.5 : -0.5;
+}
+
 static double constant(struct draw *draw) {
     (void)draw;
     return 0.7;
@@ -156,7 +160,7 @@ const struct pattern patterns[] = {
     NAMED(only_infinities), NAMED(subnormal), NAMED(around_least_normal), NAMED(huge),
     NAMED(both_zeros), NAMED(piled_at_0_and_1), NAMED(cauchy), NAMED(adjacent_doubles),
     NAMED(nested_clusters), NAMED(any_bits), NAMED(extremes), NAMED(strays), NAMED(conditions),
-    NAMED(crowded),
+    NAMED(crowded), NAMED(two_values),
 };
 /* clang-format on */
 const size_t n_patterns = LENGTH(patterns);
