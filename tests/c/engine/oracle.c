@@ -28,11 +28,11 @@ struct truth {
 };
 
 static double p_miss(const struct truth *truth, size_t point) {
-    return (double)truth->roc.points[point].miss / (double)truth->roc.all_tar;
+    return truth->roc.points[point].p_miss;
 }
 
 static double p_fa(const struct truth *truth, size_t point) {
-    return (double)truth->roc.points[point].fa / (double)truth->roc.all_non;
+    return truth->roc.points[point].p_fa;
 }
 
 static double cost(const struct truth *truth, size_t point, double prior) {

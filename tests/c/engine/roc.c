@@ -11,6 +11,19 @@ int compare_fractions(wide a, wide b, wide c, wide d) {
     return a && c ? compare_fractions(d, c, b, a) : (a > 0) - (c > 0);
 }
 
+/* part / whole, rounded once: long division, with a last bit that tells of any remainder. */
+static double rate(wide part, wide whole) {
+    if (!part || !(whole >> 53))
+        return (double)part / (double)whole;
+    uint64_t digits = 0;
+    int places = 0;
+    for (; !(digits >> 60); places++) {
+        digits = 2 * digits + (part >= whole);
+        part = 2 * (part >= whole ? part - whole : part);
+    }
+    return ldexp((double)(2 * digits + (part > 0)), -places);
+}
+
 static int by_score(const void *a, const void *b) {
     double x = ((const struct trial *)a)->score, y = ((const struct trial *)b)->score;
     return (x > y) - (x < y);
@@ -85,6 +98,10 @@ struct roc make_roc(const struct list *list, bool negate) {
     roc.all_tar = point.miss;
     point.threshold = point.threshold == INFINITY ? NAN : INFINITY;
     roc.points[roc.size++] = point;
+    for (size_t i = 0; i < roc.size; i++) {
+        roc.points[i].p_miss = rate(roc.points[i].miss, roc.all_tar);
+        roc.points[i].p_fa = rate(roc.points[i].fa, roc.all_non);
+    }
     free(sorted);
     find_vertices(&roc);
     return roc;

@@ -10,6 +10,7 @@ struct roc_point {
     double threshold; /* on the scores as evaluated, which lower_is_target negates */
     wide miss, fa;    /* weights, as integers */
     uint64_t n_miss, n_fa;
+    double p_miss, p_fa;
 };
 
 struct roc {
