@@ -3,6 +3,7 @@
 #ifndef DETCOST_ENGINE_LOSS_H
 #define DETCOST_ENGINE_LOSS_H
 
+#include <float.h>
 #include <math.h>
 
 struct sum {
@@ -35,8 +36,10 @@ static inline void loss_merge(struct loss *into, const struct loss *from) {
 }
 
 static inline double loss_mean(const struct loss *loss, double total_weight) {
-    return (loss->linear.value + loss->linear.error) / total_weight / LINEAR_SCALE +
-           (loss->curved.value + loss->curved.error) / total_weight;
+    double linear = (loss->linear.value + loss->linear.error) / total_weight;
+    /* A mean of finite scores may not round up past the largest of them. */
+    linear = isfinite(linear) ? fmin(linear, DBL_MAX * LINEAR_SCALE) : linear;
+    return linear / LINEAR_SCALE + (loss->curved.value + loss->curved.error) / total_weight;
 }
 
 #endif

@@ -169,6 +169,14 @@ def test_known_cllrs(tar, non, cllr):
     assert detcost.compute_cllr(tar, non) == pytest.approx(cllr, rel=1e-6, abs=0)
 
 
+def test_cllr_of_the_largest_finite_scores():
+    largest, rng = np.finfo(float).max, np.random.default_rng(0)
+    for n in range(1, 40):
+        for weights in None, rng.random(n):
+            cllr = detcost.evaluate(np.full(n, -largest), [0.0], tar_weights=weights).cllr
+            assert cllr == pytest.approx(largest / np.log(4), rel=1e-14)
+
+
 def test_known_min_cllrs():
     assert detcost.compute_min_cllr([1, 1], [1, 1]) == 1
     assert detcost.compute_min_cllr([1, 3], [0, 2]) == 0.5

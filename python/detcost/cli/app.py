@@ -63,9 +63,12 @@ def _with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
             with warnings.catch_warnings():
                 warnings.showwarning = lambda message, *_: notice(f"detcost: warning: {message}")
                 command(**values)
+            sys.stdout.flush()
+        except BrokenPipeError:  # Typer ends quietly on this one, before `run` can see it
+            _abandon_output()
+            raise
         finally:
             close_progress()
-        sys.stdout.flush()
 
     call.__doc__ = command.__doc__
     call.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
