@@ -85,8 +85,23 @@ static void long_lists(uint64_t *random) {
     check_case(pattern_named("two_values"), 200000, DETCOST_WANT_HULL, false, WHOLE, random);
 }
 
+/* The mean of equal losses must not be rounded up to infinity. */
+static void the_largest_finite_losses(uint64_t *random) {
+    for (size_t n = 2; n < 100; n++) {
+        struct list list = make_list(pattern_named("constant"), n, 0.5, random);
+        for (size_t i = 0; i < n; i++)
+            list.at[i].score = DBL_MAX;
+        weigh(&list, n % 2 ? REAL : UNWEIGHTED, random);
+        struct questions questions;
+        ask(&questions, &list, DETCOST_WANT_CLLR, false, random);
+        check_list(&list, &questions.query, random);
+        free(list.at);
+    }
+}
+
 int main(int argc, char **argv) {
     uint64_t random = argc > 1 ? strtoull(argv[1], NULL, 10) : 1;
+    the_largest_finite_losses(&random);
     signal(SIGABRT, name_the_case);
     for (long rounds = argc > 2 ? atol(argv[2]) : 1; rounds > 0; rounds--) {
         for (const struct pattern *pattern = patterns; pattern < patterns + n_patterns; pattern++) {
