@@ -51,28 +51,3 @@ void detcost_sorted_ranks(const double *scores, size_t n, const double *others, 
         not_above[i] = upper;
     }
 }
-
-#define SEARCHES_AT_ONCE 8
-
-int detcost_step_function(const double *edges, const double *levels, size_t n_edges,
-                          const double *scores, ptrdiff_t stride, size_t n, double *out) {
-    if (!levels || (n_edges && !edges) || (n && !(scores && out)))
-        return DETCOST_EINVAL;
-    bool nan_seen = false;
-    /* Several searches advance together, so that they hide one another's latency. */
-    for (size_t start = 0; start < n; start += SEARCHES_AT_ONCE) {
-        size_t last = n - start < SEARCHES_AT_ONCE ? n - start - 1 : SEARCHES_AT_ONCE - 1;
-        double score[SEARCHES_AT_ONCE];
-        size_t level[SEARCHES_AT_ONCE] = {0};
-        for (size_t j = 0; j < SEARCHES_AT_ONCE; j++) {
-            score[j] = scores[(ptrdiff_t)(start + (j < last ? j : last)) * stride];
-            nan_seen |= isnan(score[j]);
-        }
-        for (size_t left = n_edges + 1; left > 1; left -= left / 2)
-            for (size_t j = 0; j < SEARCHES_AT_ONCE; j++)
-                level[j] += left / 2 & -(size_t)(edges[level[j] + left / 2 - 1] <= score[j]);
-        for (size_t j = 0; j <= last; j++)
-            out[start + j] = levels[level[j]];
-    }
-    return nan_seen ? DETCOST_ENAN : DETCOST_SUCCESS;
-}

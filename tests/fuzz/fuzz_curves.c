@@ -1,5 +1,6 @@
 /* curves.h on any numbers, in order or not: no access out of bounds, and outputs of sound shape. */
 #include "detcost/curves.h"
+#include "detcost/fusion.h"
 #include "input.h"
 
 static double *take_array(struct input *input, size_t n) {
@@ -27,7 +28,8 @@ static void fuzz_sorted(const double *a, size_t n_a, const double *b, size_t n_b
     free(not_above);
 
     double *out = malloc(n_a * sizeof *out);
-    int status = detcost_step_function(b, b, n_b - 1, a, 1, n_a, out);
+    detcost_matrix column = {.data = a, .n_rows = n_a, .n_columns = 1, .row_stride = 1};
+    int status = detcost_map_steps(&column, b, n_b - 1, b, out);
     CHECK(!status || status == DETCOST_ENAN);
     free(out);
 }

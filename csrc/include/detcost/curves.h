@@ -38,12 +38,6 @@ DETCOST_CHECKED int detcost_sorted_roc(const double *tar, size_t n_tar, const do
 DETCOST_API void detcost_sorted_ranks(const double *scores, size_t n, const double *others,
                                       size_t n_others, uint64_t *below, uint64_t *not_above);
 
-/* out[i] = levels[j], where j of the n_edges ascending `edges` are at or below scores[i].
- * ENAN if a score is NaN. */
-DETCOST_CHECKED int detcost_step_function(const double *edges, const double *levels, size_t n_edges,
-                                          const double *scores, ptrdiff_t stride, size_t n,
-                                          double *out);
-
 /* The non-decreasing least-squares fit of sums[i] / sizes[i], as pools of adjacent values with
  * rising heights. NULL `sizes` are ones. The outputs need room for n pools. EDOM unless sizes are
  * positive and finite; ENAN if a value is not finite, or their sum times the total size. */

@@ -1,5 +1,6 @@
 /* curves.h against the definitions, computed the slow way. */
 #include "detcost/curves.h"
+#include "detcost/fusion.h"
 #include "roc.h"
 
 /* At the exact size, so that a sanitizer sees any access past the end. */
@@ -90,12 +91,14 @@ static void check_steps(const double *edges, size_t n_edges, double *scores, siz
     double *levels = ARRAY(double, n_edges + 1), *out = ARRAY(double, n);
     for (size_t j = 0; j <= n_edges; j++)
         levels[j] = 0.3 - (double)j;
-    CHECK_OK(detcost_step_function(edges, levels, n_edges, scores + n - 1, -1, n, out));
+    detcost_matrix backward = {
+        .data = scores + n - 1, .n_rows = n, .n_columns = 1, .row_stride = -1};
+    CHECK_OK(detcost_map_steps(&backward, edges, n_edges, levels, out));
     for (size_t i = 0; i < n; i++)
         CHECK(out[n - 1 - i] == levels[count_below(edges, n_edges, scores[i], true)]);
     double kept = scores[n_edges % n];
     scores[n_edges % n] = NAN;
-    CHECK(detcost_step_function(edges, levels, n_edges, scores, 1, n, out) == DETCOST_ENAN);
+    CHECK(detcost_map_steps(&backward, edges, n_edges, levels, out) == DETCOST_ENAN);
     scores[n_edges % n] = kept;
     free(levels);
     free(out);
@@ -157,7 +160,6 @@ static void refusals(void) {
     CHECK(detcost_curve_eer(up, down, 0, out) == DETCOST_EINVAL);
     CHECK(detcost_sorted_roc(up, 0, up, 3, out, out + 4, &n) == DETCOST_ETOOFEW);
     CHECK(detcost_sorted_roc(up, 1, up, 1, out, NULL, &n) == DETCOST_EINVAL);
-    CHECK(detcost_step_function(up, NULL, 2, down, 1, 3, out) == DETCOST_EINVAL);
     CHECK(detcost_pav(up, down, 3, index, out, &n) == DETCOST_EDOM);
     CHECK(detcost_pav((double[]){1e200, 2e200}, (double[]){1e200, 1e200}, 2, index, out, &n) ==
           DETCOST_ENAN);
