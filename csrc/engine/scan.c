@@ -11,8 +11,8 @@ struct batch {
     size_t size;
 };
 
-static int count_weighted(detcost_tally *tally, int label, const double *scores,
-                          const double *weights, const uint64_t *positions, size_t n) {
+static void count_weighted(detcost_tally *tally, int label, const double *scores,
+                           const double *weights, const uint64_t *positions, size_t n) {
     const struct grid *grid = &tally->plan->grid;
     int exponent = weight_exponent(tally->plan->max_weight[label]);
     for (size_t i = 0; i < n; i++) {
@@ -26,7 +26,6 @@ static int count_weighted(detcost_tally *tally, int label, const double *scores,
     for (size_t i = 0; label == TAR && !tally->fractional_weights && i < n; i++)
         tally->fractional_weights =
             weights[i] < 0x1p52 && weights[i] != (double)(int64_t)weights[i];
-    return DETCOST_SUCCESS;
 }
 
 static int refine(detcost_tally *tally, int label, const double *scores, const double *weights,
@@ -67,8 +66,8 @@ static int bin_batch(detcost_tally *tally, int label, struct batch *batch, const
     if (plan->n_ranges)
         return refine(tally, label, batch->scores, weights, positions, n);
     if (weights)
-        return count_weighted(tally, label, batch->scores, weights, positions, n);
-    if (plan->extents)
+        count_weighted(tally, label, batch->scores, weights, positions, n);
+    else if (plan->extents)
         kernels->count_tied(&plan->grid, batch->scores, positions, n, tally->counts[label],
                             tally->extents);
     else

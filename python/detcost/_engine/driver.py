@@ -54,6 +54,10 @@ class Source(ABC):
     @abstractmethod
     def describe_empty(self, targets: bool) -> str: ...
 
+    def empty_class_error(self, targets: bool) -> ValueError:
+        name = "target" if targets else "non-target"
+        return ValueError(f"no {name} trials: {self.describe_empty(targets)}")
+
     def parts(self, purpose: str) -> Sequence[Part]:
         raise ValueError(
             f"{purpose} needs all the scores in order, and so in memory; "
@@ -83,9 +87,7 @@ def _run_passes(source: Source, query: Query, progress: Progress | None) -> Answ
         try:
             engine.advance(tally)
         except EmptyClassError:
-            targets = not engine.count(targets=True)
-            name = "target" if targets else "non-target"
-            raise ValueError(f"no {name} trials: {source.describe_empty(targets)}") from None
+            raise source.empty_class_error(targets=not engine.count(targets=True)) from None
     return engine.answers()
 
 

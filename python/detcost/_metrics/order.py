@@ -40,8 +40,7 @@ def sorted_classes(source: Source, purpose: str) -> tuple[Trials, Trials]:
             targets
         )
         if not len(scores):
-            name = "target" if targets else "non-target"
-            raise ValueError(f"no {name} trials: {source.describe_empty(targets)}")
+            raise source.empty_class_error(targets)
         if weights is None:
             scores = _sort(scores)
         else:
